@@ -1,0 +1,9 @@
+from . import means as means
+from . import spaces as spaces
+from .errors import InvalidPointError as InvalidPointError
+from .errors import NoFrechetMeanError as NoFrechetMeanError
+from .means import frechet_mean as frechet_mean
+from .protocol import GeodesicTransportSpace as GeodesicTransportSpace
+from .registry import get_space as get_space
+from .registry import list_spaces as list_spaces
+from .registry import register_space as register_space

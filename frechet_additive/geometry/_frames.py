@@ -1,0 +1,68 @@
+"""Coordinates around a base point, in which smoothers can work."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..protocol import Array
+from ._geometry import Geometry
+
+# A vector is carried at this share of its length, where Γ acts on it linearly.
+CARRY_SCALE = 1e-3
+
+
+@dataclass(frozen=True)
+class Frame(ABC):
+    """Linear coordinates (..., D) for the tangent space at ``base``."""
+
+    geometry: Geometry
+    base: Array
+
+    @abstractmethod
+    def coordinates(self, points: Array) -> Array:
+        """Return the logarithms of points."""
+
+    @abstractmethod
+    def points(self, coordinates: Array) -> Array:
+        """Return the exponentials of coordinates, without projecting."""
+
+    @abstractmethod
+    def residuals(self, fitted: Array, observed: Array) -> Array:
+        """Bring each step from ``fitted`` to ``observed`` into this frame.
+
+        The result is linear in log_fitted(observed), so it averages to zero where the fit is
+        the conditional Fréchet mean. That keeps a fit free of bias on a curved space.
+        """
+
+    @abstractmethod
+    def moved(self, base: Array, vectors: Array) -> tuple["Frame", Array]:
+        """Return the frame at a nearby base, and ``vectors`` (k, D) carried into it."""
+
+
+@dataclass(frozen=True)
+class TangentFrame(Frame):
+    """The frame that a geometry's own ``log`` and ``exp`` give."""
+
+    def coordinates(self, points: Array) -> Array:
+        return self.geometry.log(self.base, points)
+
+    def points(self, coordinates: Array) -> Array:
+        return self.geometry.exp(self.base, coordinates)
+
+    def residuals(self, fitted: Array, observed: Array) -> Array:
+        if self.geometry.linear:
+            return self.geometry.log(fitted, observed)
+        return self.coordinates(self.geometry.transport(fitted, observed, self.base))
+
+    def moved(self, base: Array, vectors: Array) -> tuple[Frame, Array]:
+        frame = TangentFrame(self.geometry, base)
+        if self.geometry.linear:
+            return frame, vectors
+        carried = self.geometry.transport(self.base, self.points(CARRY_SCALE * vectors), base)
+        return frame, np.asarray(frame.coordinates(carried) / CARRY_SCALE)
+
+
+def frame_at(geometry: Geometry, base: Array, points: Array) -> Frame:
+    """Return a frame at ``base`` that spans the directions of ``points``."""
+    return TangentFrame(geometry, base)

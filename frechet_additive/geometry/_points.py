@@ -1,0 +1,62 @@
+"""Validation of points at the public boundary."""
+
+from typing import Any
+
+import numpy as np
+
+from ..errors import InvalidPointError, name_row, name_some
+from ..protocol import Array, GeodesicTransportSpace, Labels
+
+
+def as_points(points: Any, name: str = "Y") -> Array:
+    """Convert a stack of points to float64."""
+    try:
+        stack = np.asarray(points)
+        if stack.dtype.kind == "c":
+            raise ValueError("Complex data not supported")
+        if stack.dtype == object and stack.ndim == 1:  # a column whose cells are arrays
+            stack = np.array(stack.tolist())
+        stack = np.asarray(stack, dtype=float, order="C")
+    except (TypeError, ValueError) as error:
+        raise ValueError(
+            f"{name} is not a stack of real arrays of one shape ({error}). Convert samples of "
+            "unequal sizes, tables and text with fa.responses."
+        ) from error
+    if stack.ndim == 0 or stack.size == 0:
+        raise ValueError(
+            f"{name} holds no points: its shape is {stack.shape}. Pass one in each row."
+        )
+    return stack
+
+
+def labels_of(points: Any) -> Labels:
+    """Return the labels of a point's last axis: those of ``fa.responses``, or column names."""
+    labels = points.columns if hasattr(points, "columns") else getattr(points, "labels", None)
+    return None if labels is None else list(labels)
+
+
+def find_faults(space: GeodesicTransportSpace, points: Array) -> dict[int, str]:
+    """Map each row that is not a point of the space to its cause and remedy."""
+    finite = np.isfinite(points.reshape(len(points), -1)).all(axis=1)
+    found = dict.fromkeys(
+        np.flatnonzero(~finite).tolist(), "contains NaN or infinity. Drop the row or fill it in."
+    )
+    if hasattr(space, "faults") and finite.any():
+        rows = np.flatnonzero(finite)
+        for row, fault in space.faults(points[rows] if found else points).items():
+            found[int(rows[row])] = fault
+    return dict(sorted(found.items()))
+
+
+def check_points(
+    space: GeodesicTransportSpace, points: Array, name: str = "Y", ids: Labels = None
+) -> None:
+    """Raise ``InvalidPointError``, naming the rows, unless every row is a point of the space."""
+    faults = find_faults(space, points)
+    if faults:
+        first, *others = faults
+        message = f"{name_row(name, first, ids)} {faults[first]}"
+        if others:
+            named = name_some(others if ids is None else [f'"{ids[row]}"' for row in others], 30)
+            message += f" In all {len(faults)} rows are invalid; the others are {named}."
+        raise InvalidPointError(message, faults)

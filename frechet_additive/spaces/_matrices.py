@@ -1,0 +1,110 @@
+"""What the spaces of symmetric matrices share: validation, repair and the Cholesky factor."""
+
+import numpy as np
+
+from .._compile import compiled
+from ..protocol import Array, Mask
+from ._base import Space
+
+# Both tolerances are relative to the matrix's own scale, so units never matter.
+SYMMETRY_TOLERANCE = 1e-6  # lets single-precision rounding pass
+RANK_TOLERANCE = 1e-12
+REPAIR_FLOOR = 1e-3
+
+
+class SymmetricMatrices(Space):
+    """Symmetric matrices (..., m, m). Subclasses add their own constraints."""
+
+    point_ndim = 2
+
+    def faults(self, points: Array) -> dict[int, str]:
+        """Name the matrices that are not symmetric."""
+        if points.ndim != 3 or points.shape[1] != points.shape[2]:
+            raise ValueError(
+                f"{self!r} needs a stack of square matrices, of shape (n, m, m), but got shape "
+                f"{points.shape}. Put the observations on the first axis."
+            )
+        return dict.fromkeys(
+            np.flatnonzero(_asymmetric(np.ascontiguousarray(points))).tolist(),
+            "is not symmetric. If that is only rounding, average it with its transpose.",
+        )
+
+
+class PositiveDefiniteMatrices(SymmetricMatrices):
+    """Symmetric matrices whose smallest eigenvalue is at least 1e-12 of their largest."""
+
+    def faults(self, points: Array) -> dict[int, str]:
+        """Name the matrices that are asymmetric, indefinite or numerically singular."""
+        asymmetric = super().faults(points)
+        # A plain Cholesky factorisation can succeed on a singular matrix; a shifted one cannot.
+        suspects = np.flatnonzero(_near_singular(np.ascontiguousarray(points)))
+        found = {}
+        for row, values in zip(suspects, np.linalg.eigvalsh(points[suspects]), strict=True):
+            floor = RANK_TOLERANCE * np.abs(values).max()
+            if values[0] < -floor:
+                found[int(row)] = (
+                    f"is not positive definite: its smallest eigenvalue is {values[0]:.3g}. "
+                    'Drop it, or repair it with invalid="nearest" in fa.responses.'
+                )
+            elif values[0] <= floor:
+                found[int(row)] = (
+                    f"is singular, not positive definite: rank {np.sum(values > floor)} of "
+                    f'{len(values)}. Estimate it with shrinkage="ledoit_wolf" or drop a variable.'
+                )
+        return found | asymmetric
+
+    def nearest(self, points: Array) -> Array:
+        """Symmetrise, then raise every eigenvalue to a thousandth of the largest in size."""
+        values, vectors = np.linalg.eigh(symmetrise(points))
+        floor = REPAIR_FLOOR * np.abs(values).max(axis=-1, keepdims=True)
+        return symmetrise((vectors * np.maximum(values, floor)[..., None, :]) @ vectors.mT)
+
+
+def symmetrise(matrices: Array) -> Array:
+    """Average matrices (..., m, m) with their transposes."""
+    return np.asarray((matrices + matrices.mT) / 2)
+
+
+def as_stack(matrices: Array) -> Array:
+    """View matrices (..., m, m) as the contiguous stack (n, m, m) that compiled loops take."""
+    return np.ascontiguousarray(matrices, dtype=float).reshape(-1, *np.shape(matrices)[-2:])
+
+
+@compiled
+def cholesky_into(matrix: Array, shift: float, factor: Array) -> bool:
+    """Write the lower factor of ``matrix − shift · I``, and tell whether there is one."""
+    for i in range(len(matrix)):
+        for j in range(i + 1):
+            rest = matrix[i, j]
+            for k in range(j):
+                rest -= factor[i, k] * factor[j, k]
+            if j < i:
+                factor[i, j] = rest / factor[j, j]
+            elif rest > shift:
+                factor[i, i] = np.sqrt(rest - shift)
+            else:
+                return False
+    return True
+
+
+@compiled
+def _near_singular(stack: Array) -> Mask:
+    found = np.empty(len(stack), np.bool_)
+    factor = np.empty(stack.shape[1:])
+    for row in range(len(stack)):
+        shift = RANK_TOLERANCE * abs(np.trace(stack[row]))
+        found[row] = not cholesky_into(stack[row], shift, factor)
+    return found
+
+
+@compiled
+def _asymmetric(stack: Array) -> Mask:
+    found = np.empty(len(stack), np.bool_)
+    for row in range(len(stack)):
+        scale = gap = 0.0
+        for i in range(stack.shape[1]):
+            for j in range(i + 1):
+                scale = max(scale, abs(stack[row, i, j]))
+                gap = max(gap, abs(stack[row, i, j] - stack[row, j, i]))
+        found[row] = gap > SYMMETRY_TOLERANCE * scale
+    return found

@@ -1,0 +1,157 @@
+"""Distributions on the line under the 2-Wasserstein metric."""
+
+from numbers import Real
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..protocol import Array, Labels
+from ._base import Space
+from ._quantile_loops import first_decrease, isotonic, push_forward
+
+
+class Wasserstein(Space):
+    """Distributions on the line, each given by its quantiles (..., m).
+
+    Parameters
+    ----------
+    levels : array of shape (m,), optional
+        Increasing probabilities in [0, 1]. By default the labels of the responses' columns if
+        those are probabilities, and otherwise the midpoints (k + ½) / m.
+    lower, upper : float, optional
+        Bounds on the support, which every mean and prediction respects.
+
+    Examples
+    --------
+    >>> a, b = np.array([0.0, 1.0, 2.0]), np.array([0.0, 2.0, 4.0])
+    >>> Wasserstein().transport(a, b, np.array([0.5, 1.5, 3.0]))
+    array([1., 3., 5.])
+    """
+
+    def __init__(
+        self,
+        levels: ArrayLike | None = None,
+        lower: float | None = None,
+        upper: float | None = None,
+    ) -> None:
+        if levels is not None and not _are_levels(np.asarray(levels, dtype=float)):
+            raise ValueError(
+                "levels must be strictly increasing probabilities between 0 and 1, one for each "
+                "column of quantiles. Divide percentages by 100."
+            )
+        self.levels = levels
+        self.lower = lower
+        self.upper = upper
+        if not self._bounds[0] < self._bounds[1]:
+            raise ValueError(f"lower={lower} must be less than upper={upper}. Swap or drop one.")
+
+    def distance(self, a: Array, b: Array) -> Array:
+        """Return the root mean square gap between the quantile functions."""
+        gap = np.subtract(a, b, dtype=float)
+        return np.asarray(np.sqrt(np.square(gap, out=gap) @ self.masses(gap.shape[-1])))
+
+    def geodesic(self, a: Array, b: Array, t: ArrayLike) -> Array:
+        """Return McCann's interpolant, the straight line between the quantile functions."""
+        return np.asarray(a + self.per_point(t) * np.subtract(b, a, dtype=float))
+
+    def transport(self, a: Array, b: Array, c: Array) -> Array:
+        """Return Q_b ∘ F_a ∘ Q_c.
+
+        Beyond the range of ``a`` the map goes on with slope 1. Inside an atom of ``a``, F_a
+        takes the level nearest to c's own, so Γ(a, b, a) = b and Γ(a, a, c) = c hold exactly.
+        """
+        shape = np.broadcast_shapes(np.shape(a), np.shape(b), np.shape(c))
+        return push_forward(*(_as_rows(points, shape) for points in (a, b, c))).reshape(shape)
+
+    def to_chart(self, points: Array) -> Array:
+        """Scale each quantile by the root of its mass. The chart is isometric but not flat."""
+        return np.asarray(points * np.sqrt(self.masses(np.shape(points)[-1])))
+
+    def from_chart(self, coordinates: Array) -> Array:
+        """Undo ``to_chart``."""
+        return np.asarray(coordinates * self.masses(coordinates.shape[-1]) ** -0.5)
+
+    def project(self, points: Array) -> Array:
+        """Return the closest non-decreasing functions within the bounds."""
+        shape = np.shape(points)
+        rows = _as_rows(points, shape)
+        return isotonic(rows, self.masses(shape[-1]), *self._bounds).reshape(shape)
+
+    def faults(self, points: Array) -> dict[int, str]:
+        """Name the rows that decrease or leave the bounds."""
+        if points.ndim != 2:
+            raise ValueError(
+                f"The wasserstein space needs quantile functions, of shape (n, levels), but got "
+                f"shape {points.shape}. Put one distribution in each row."
+            )
+        self.quantile_levels(points.shape[1])
+        lower, upper = self._bounds
+        found = {
+            int(row): f"spans {points[row, 0]:.6g} to {points[row, -1]:.6g}, outside the bounds "
+            f"[{lower:g}, {upper:g}]. Widen lower and upper, or correct the row."
+            for row in np.flatnonzero((points[:, 0] < lower) | (points[:, -1] > upper))
+        }
+        columns = first_decrease(np.ascontiguousarray(points))
+        for row in np.flatnonzero(columns):
+            before, after = points[row, columns[row] - 1 : columns[row] + 1]
+            found[int(row)] = (
+                f"is not a quantile function: it decreases from {before:.6g} to {after:.6g} at "
+                f"column {columns[row]}. Convert samples or densities with fa.responses."
+            )
+        return found
+
+    def adapt(self, shape: tuple[int, ...], labels: Labels) -> "Wasserstein":
+        """Take the levels from the labels of the data, where those are probabilities."""
+        if labels is None or not all(isinstance(label, Real) for label in labels):
+            return self
+        levels = np.asarray(labels)
+        if levels.dtype.kind != "f" or not _are_levels(levels):
+            return self
+        if self.levels is None:
+            return Wasserstein(levels, self.lower, self.upper)
+        if not np.allclose(self.quantile_levels(len(levels)), levels):
+            raise ValueError(
+                "The responses are labelled with other quantile levels than the space has. "
+                "Convert them at the space's levels, or leave the space's levels unset."
+            )
+        return self
+
+    def quantile_levels(self, count: int) -> Array:
+        """Return the levels of quantile functions that have ``count`` entries."""
+        if self.levels is None:
+            return (np.arange(count) + 0.5) / count
+        levels = np.asarray(self.levels, dtype=float)
+        if len(levels) != count:
+            raise ValueError(
+                f"The space has {len(levels)} levels but the quantile functions have {count} "
+                "columns. Give one level for each column."
+            )
+        return levels
+
+    def masses(self, count: int) -> Array:
+        """Return quadrature weights: each level stands for the probabilities nearest to it."""
+        if self.levels is None:
+            return np.full(count, 1 / count)
+        levels = self.quantile_levels(count)
+        edges = np.concatenate([[0.0], (levels[1:] + levels[:-1]) / 2, [1.0]])
+        return np.asarray(edges[1:] - edges[:-1])
+
+    @property
+    def _bounds(self) -> tuple[float, float]:
+        return (
+            -np.inf if self.lower is None else float(self.lower),
+            np.inf if self.upper is None else float(self.upper),
+        )
+
+
+def _are_levels(levels: Array) -> bool:
+    if levels.ndim != 1 or not len(levels):
+        return False
+    return bool(levels[0] >= 0 and levels[-1] <= 1 and np.all(levels[1:] > levels[:-1]))
+
+
+def _as_rows(points: Array, shape: tuple[int, ...]) -> Array:
+    """Return contiguous rows. A single point stays one row, however many the others have."""
+    if np.shape(points) not in (shape, shape[-1:]):
+        points = np.broadcast_to(points, shape)
+    return np.ascontiguousarray(points, dtype=float).reshape(-1, shape[-1])
