@@ -1,5 +1,14 @@
+from ._affine import Affine as Affine
 from ._base import Space as Space
+from ._bures_wasserstein import BuresWasserstein as BuresWasserstein
+from ._correlation import Correlation as Correlation
 from ._euclidean import Euclidean as Euclidean
 from ._flat import FlatSpace as FlatSpace
+from ._frobenius import Frobenius as Frobenius
+from ._geomstats import GeomstatsSpace as GeomstatsSpace
+from ._laplacian import Laplacian as Laplacian
 from ._log_cholesky import LogCholesky as LogCholesky
+from ._log_euclidean import LogEuclidean as LogEuclidean
+from ._power import Power as Power
+from ._sphere import Sphere as Sphere
 from ._wasserstein import Wasserstein as Wasserstein
