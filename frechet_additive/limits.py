@@ -1,0 +1,13 @@
+"""The stated limits. Each lies above what users really bring, and is refused quickly."""
+
+MAX_CATEGORY_LEVELS = 2000
+"""Levels of one categorical predictor."""
+
+MAX_MATRIX_SIZE = 2000
+"""Rows of one matrix: regions of an atlas, nodes of a network."""
+
+MAX_UNPACKED_BYTES = 4 * 2**30
+"""Size of one file once unpacked, and of the points that one conversion makes."""
+
+MAX_WORKBOOK_BYTES = 2**30
+"""Size of an Excel workbook once unpacked. Its XML is far slower to read than other files."""
