@@ -1,0 +1,3 @@
+from ._additive import AdditiveFrechetRegressor as AdditiveFrechetRegressor
+from ._global import GlobalFrechetRegressor as GlobalFrechetRegressor
+from ._local import LocalFrechetRegressor as LocalFrechetRegressor
