@@ -1,4 +1,7 @@
-"""What the spaces of symmetric matrices share: validation, repair and the Cholesky factor."""
+"""What the spaces of symmetric matrices share: validation, repair and factorisations."""
+
+import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -10,6 +13,8 @@ from ._base import Space
 SYMMETRY_TOLERANCE = 1e-6  # lets single-precision rounding pass
 RANK_TOLERANCE = 1e-12
 REPAIR_FLOOR = 1e-3
+# How far, relative to its scale, data may miss any other constraint: single precision passes.
+CONSTRAINT_TOLERANCE = 1e-6
 
 
 class SymmetricMatrices(Space):
@@ -37,7 +42,7 @@ class PositiveDefiniteMatrices(SymmetricMatrices):
         """Name the matrices that are asymmetric, indefinite or numerically singular."""
         asymmetric = super().faults(points)
         # A plain Cholesky factorisation can succeed on a singular matrix; a shifted one cannot.
-        suspects = np.flatnonzero(_near_singular(np.ascontiguousarray(points)))
+        suspects = np.flatnonzero(_near_singular(as_stack(points), RANK_TOLERANCE))
         found = {}
         for row, values in zip(suspects, np.linalg.eigvalsh(points[suspects]), strict=True):
             floor = RANK_TOLERANCE * np.abs(values).max()
@@ -57,7 +62,30 @@ class PositiveDefiniteMatrices(SymmetricMatrices):
         """Symmetrise, then raise every eigenvalue to a thousandth of the largest in size."""
         values, vectors = np.linalg.eigh(symmetrise(points))
         floor = REPAIR_FLOOR * np.abs(values).max(axis=-1, keepdims=True)
-        return symmetrise((vectors * np.maximum(values, floor)[..., None, :]) @ vectors.mT)
+        return from_spectrum(np.maximum(values, floor), vectors)
+
+
+class SemidefiniteMatrices(SymmetricMatrices):
+    """Symmetric matrices with no negative eigenvalue. Singular ones are valid."""
+
+    def faults(self, points: Array) -> dict[int, str]:
+        """Name the matrices that are asymmetric or indefinite."""
+        asymmetric = super().faults(points)
+        suspects = np.flatnonzero(indefinite(points, CONSTRAINT_TOLERANCE))
+        found = {
+            int(row): f"is not positive semidefinite: its smallest eigenvalue is {values[0]:.3g}. "
+            'Drop it, or repair it with invalid="nearest" in fa.responses.'
+            for row, values in zip(suspects, np.linalg.eigvalsh(points[suspects]), strict=True)
+            if values[0] < -CONSTRAINT_TOLERANCE * values[-1]
+        }
+        return found | asymmetric
+
+    def project(self, points: Array) -> Array:
+        """Symmetrise, then set every negative eigenvalue to zero."""
+        stack = symmetrise(as_stack(points))
+        outside = indefinite(stack, RANK_TOLERANCE)
+        stack[outside] = map_spectrum(lambda values: np.maximum(values, 0), stack[outside])
+        return stack.reshape(np.shape(points))
 
 
 def symmetrise(matrices: Array) -> Array:
@@ -68,6 +96,54 @@ def symmetrise(matrices: Array) -> Array:
 def as_stack(matrices: Array) -> Array:
     """View matrices (..., m, m) as the contiguous stack (n, m, m) that compiled loops take."""
     return np.ascontiguousarray(matrices, dtype=float).reshape(-1, *np.shape(matrices)[-2:])
+
+
+def from_spectrum(values: Array, vectors: Array) -> Array:
+    """Return the symmetric matrices with these eigenvalues (..., m) and eigenvectors."""
+    return symmetrise((vectors * values[..., None, :]) @ vectors.mT)
+
+
+def map_spectrum(function: Callable[[Array], Array], matrices: Array) -> Array:
+    """Apply a function to the eigenvalues (..., m) of symmetric matrices."""
+    values, vectors = np.linalg.eigh(np.asarray(matrices, dtype=float))
+    return from_spectrum(function(values), vectors)
+
+
+def logarithm(matrices: Array) -> Array:
+    """Return the matrix logarithms of positive definite matrices."""
+    values, vectors = np.linalg.eigh(np.asarray(matrices, dtype=float))
+    if not np.all(values > 0):
+        raise ValueError("A matrix is not positive definite. The space's faults() names it.")
+    return from_spectrum(np.log(values), vectors)
+
+
+def diagonals(matrices: Array) -> Array:
+    """Return a view (..., m) of the diagonals, through which they can also be set."""
+    return np.asarray(np.einsum("...ii->...i", matrices))
+
+
+def to_triangle(matrices: Array, *, diagonal: bool = True) -> Array:
+    """List the lower triangles, scaled so that their norms are the matrices' Frobenius norms."""
+    size = np.shape(matrices)[-1]
+    rows, columns = np.tril_indices(size, 0 if diagonal else -1)
+    entries = np.reshape(matrices, (*np.shape(matrices)[:-2], size * size))
+    scales = np.where(rows == columns, 1.0, math.sqrt(2))
+    return np.asarray(entries.take(rows * size + columns, axis=-1) * scales)
+
+
+def from_triangle(coordinates: Array, *, diagonal: bool = True) -> Array:
+    """Undo ``to_triangle``. A diagonal that was left out is zero."""
+    size = math.isqrt(2 * coordinates.shape[-1]) + (not diagonal)
+    rows, columns = np.tril_indices(size, 0 if diagonal else -1)
+    entries = coordinates / np.where(rows == columns, 1.0, math.sqrt(2))
+    matrices = np.zeros((*coordinates.shape[:-1], size, size))
+    matrices[..., rows, columns] = matrices[..., columns, rows] = entries
+    return matrices
+
+
+def indefinite(stack: Array, tolerance: float) -> Mask:
+    """Tell which matrices have an eigenvalue below −tolerance times their mean eigenvalue."""
+    return _near_singular(as_stack(stack), -tolerance / stack.shape[-1])
 
 
 @compiled
@@ -88,11 +164,11 @@ def cholesky_into(matrix: Array, shift: float, factor: Array) -> bool:
 
 
 @compiled
-def _near_singular(stack: Array) -> Mask:
+def _near_singular(stack: Array, tolerance: float) -> Mask:
     found = np.empty(len(stack), np.bool_)
     factor = np.empty(stack.shape[1:])
     for row in range(len(stack)):
-        shift = RANK_TOLERANCE * abs(np.trace(stack[row]))
+        shift = tolerance * abs(np.trace(stack[row]))
         found[row] = not cholesky_into(stack[row], shift, factor)
     return found
 

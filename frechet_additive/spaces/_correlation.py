@@ -1,0 +1,107 @@
+"""Correlation matrices under the off-log metric (Thanwerdas 2024) or the Frobenius metric."""
+
+from collections.abc import Mapping
+from typing import ClassVar
+
+import numpy as np
+
+from ..protocol import Array, GeodesicTransportSpace
+from ._choice import MetricChoice
+from ._flat import FlatSpace
+from ._matrices import (
+    CONSTRAINT_TOLERANCE,
+    RANK_TOLERANCE,
+    REPAIR_FLOOR,
+    PositiveDefiniteMatrices,
+    SemidefiniteMatrices,
+    as_stack,
+    diagonals,
+    from_triangle,
+    indefinite,
+    logarithm,
+    symmetrise,
+    to_triangle,
+)
+from ._unit_diagonal import nearest_correlation, unit_exponential
+
+
+class _OffLog(FlatSpace):
+    def to_chart(self, points: Array) -> Array:
+        """Return the off-diagonal entries (..., m (m − 1) / 2) of the matrix logarithms."""
+        return to_triangle(logarithm(points), diagonal=False)
+
+    def from_chart(self, coordinates: Array) -> Array:
+        """Return correlation matrices (..., m, m): any coordinates give one."""
+        hollow = from_triangle(coordinates, diagonal=False)
+        return unit_exponential(as_stack(hollow)).reshape(hollow.shape)
+
+
+class _OffDiagonal(FlatSpace):
+    def to_chart(self, points: Array) -> Array:
+        """Return the off-diagonal entries (..., m (m − 1) / 2)."""
+        return to_triangle(points, diagonal=False)
+
+    def from_chart(self, coordinates: Array) -> Array:
+        """Return matrices (..., m, m) with a unit diagonal, which may be indefinite."""
+        matrices = from_triangle(coordinates, diagonal=False)
+        diagonals(matrices)[:] = 1
+        return matrices
+
+    def project(self, points: Array) -> Array:
+        """Return the closest correlation matrices."""
+        stack = symmetrise(as_stack(points))
+        diagonals(stack)[:] = 1
+        outside = indefinite(stack, RANK_TOLERANCE)
+        stack[outside] = nearest_correlation(stack[outside])
+        return np.clip(stack, -1, 1).reshape(np.shape(points))
+
+
+class Correlation(MetricChoice):
+    """Correlation matrices (..., m, m). Neither metric depends on the order of the variables.
+
+    Parameters
+    ----------
+    metric : {"off_log", "frobenius"}
+        ``"off_log"`` compares the off-diagonal entries of the matrix logarithms, which for
+        m = 2 is Fisher's z. It needs full rank, and never leaves the correlation matrices.
+        ``"frobenius"`` compares the entries, allows singular matrices, and projects.
+
+    Examples
+    --------
+    >>> Correlation().geodesic(np.eye(2), np.array([[1.0, 0.8], [0.8, 1.0]]), 0.5)
+    array([[1. , 0.5],
+           [0.5, 1. ]])
+    """
+
+    metrics: ClassVar[Mapping[str, GeodesicTransportSpace]] = {
+        "off_log": _OffLog(),
+        "frobenius": _OffDiagonal(),
+    }
+
+    def __init__(self, metric: str = "off_log") -> None:
+        super().__init__(metric)
+
+    def faults(self, points: Array) -> dict[int, str]:
+        """Name the matrices that are not correlation matrices of the rank the metric needs."""
+        asymmetric = super().faults(points)
+        cone = PositiveDefiniteMatrices() if self.metric == "off_log" else SemidefiniteMatrices()
+        found = cone.faults(points)
+        gaps = np.abs(diagonals(points) - 1)
+        for row in np.flatnonzero(gaps.max(axis=1) > CONSTRAINT_TOLERANCE):
+            column = gaps[row].argmax()
+            found[int(row)] = (
+                f"is not a correlation matrix: diagonal entry {column} is "
+                f"{points[row, column, column]:.7g}, not 1. Divide a covariance matrix by its "
+                'standard deviations, or repair it with invalid="nearest" in fa.responses.'
+            )
+        return found | asymmetric
+
+    def nearest(self, points: Array) -> Array:
+        """Scale covariances to correlations and project. For off-log, shrink to full rank."""
+        variances = diagonals(np.asarray(points, dtype=float))
+        scales = np.where((variances > 0).all(axis=-1, keepdims=True), variances, 1.0) ** -0.5
+        repaired = _OffDiagonal().project(points * scales[..., :, None] * scales[..., None, :])
+        if self.metric == "off_log":
+            repaired[np.linalg.eigvalsh(repaired)[..., 0] < REPAIR_FLOOR] *= 1 - REPAIR_FLOOR
+            diagonals(repaired)[:] = 1
+        return repaired

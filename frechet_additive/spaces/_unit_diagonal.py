@@ -1,0 +1,104 @@
+"""The diagonal y for which f(A + diag y) has ones on its diagonal, for two matrix functions f.
+
+Such a y minimises tr F(A + diag y) − Σ y, where F′ = f. With f = exp this inverts the off-log
+chart (Archakov and Hansen 2021); with f = max(·, 0) it gives the nearest correlation matrix
+(Qi and Sun 2006).
+"""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from ..protocol import Array, Mask
+from ._matrices import diagonals, from_spectrum
+from ._newton import solve_dual
+
+LARGEST_EXPONENT = 300.0  # a trial step beyond it is rejected anyway, and must not overflow
+
+
+def unit_exponential(hollow: Array) -> Array:
+    """Return the correlation matrices (n, m, m) whose logarithms have these off-diagonals."""
+    values, vectors = np.linalg.eigh(hollow)
+    top = values[:, -1:]
+    # One fixed-point step, y = −log diag exp A, which leaves a trace of at most m.
+    scaled = np.matvec(vectors**2, np.exp(np.maximum(values - top, -LARGEST_EXPONENT)))
+    return solve_dual(_Exponential, hollow, -top - np.log(scaled))
+
+
+def nearest_correlation(matrices: Array) -> Array:
+    """Return the correlation matrices closest to symmetric ones (n, m, m)."""
+    return solve_dual(_PositivePart, matrices, 1 - diagonals(matrices))
+
+
+class _SpectralDual(ABC):
+    def __init__(self, matrices: Array, multipliers: Array) -> None:
+        shifted = matrices.copy()
+        diagonals(shifted)[:] += multipliers
+        self.values, self.vectors = np.linalg.eigh(shifted)
+        self.mapped, primitive = self.function_and_primitive(self.values)
+        self.value = (primitive - multipliers).sum(axis=1)
+        self.value_scale = (primitive + np.abs(multipliers)).sum(axis=1)
+        self.gradient = np.matvec(self.vectors**2, self.mapped) - 1
+        self.gradient_scale = 1 + np.abs(self.values).max(axis=1)
+
+    @abstractmethod
+    def function_and_primitive(self, values: Array) -> tuple[Array, Array]:
+        """Return f and F at the eigenvalues."""
+
+    @abstractmethod
+    def divided_differences(self, rows: Mask) -> Array:
+        """Return (f(λᵢ) − f(λⱼ)) / (λᵢ − λⱼ), kept positive."""
+
+    def solutions(self, rows: Mask) -> Array:
+        matrices = from_spectrum(self.mapped[rows], self.vectors[rows])
+        # A congruence removes the last rounding error without harm to small eigenvalues.
+        scales = diagonals(matrices) ** -0.5
+        matrices *= scales[:, :, None] * scales[:, None, :]
+        diagonals(matrices)[:] = 1
+        return np.clip(matrices, -1, 1)
+
+    def newton_steps(self, rows: Mask) -> Array:
+        """Run conjugate gradients: a Hessian costs m⁴ to form, but only m³ to apply."""
+        vectors, differences = self.vectors[rows], self.divided_differences(rows)
+        hessian_diagonal = np.vecdot(vectors**2 @ differences, vectors**2)
+        residual = -self.gradient[rows]
+        size = np.linalg.norm(residual, axis=1)
+        enough = np.clip(size, 1e-6, 1e-2) * size  # tightens, for quadratic convergence
+        steps, search, last = np.zeros_like(residual), np.zeros_like(residual), np.ones_like(size)
+        for _ in range(4 * residual.shape[1]):
+            going = np.linalg.norm(residual, axis=1) > enough
+            if not going.any():
+                break
+            scaled = residual / hessian_diagonal
+            energy = np.where(going, np.vecdot(residual, scaled), 1.0)
+            search = going[:, None] * (scaled + (energy / last)[:, None] * search)
+            change = differences * (vectors.mT @ (search[:, :, None] * vectors))
+            image = np.vecdot(vectors @ change, vectors)
+            length = (energy / np.where(going, np.vecdot(search, image), 1.0))[:, None]
+            steps, residual, last = steps + length * search, residual - length * image, energy
+        return steps
+
+
+class _Exponential(_SpectralDual):
+    def function_and_primitive(self, values: Array) -> tuple[Array, Array]:
+        mapped = np.exp(np.clip(values, -LARGEST_EXPONENT, LARGEST_EXPONENT))
+        return mapped, mapped
+
+    def divided_differences(self, rows: Mask) -> Array:
+        values, mapped = self.values[rows], self.mapped[rows]
+        gaps = np.abs(values[:, :, None] - values[:, None, :]) + 1e-100
+        larger = np.maximum(mapped[:, :, None], mapped[:, None, :])
+        return np.asarray(larger * (-np.expm1(-gaps) / gaps))
+
+
+class _PositivePart(_SpectralDual):
+    def function_and_primitive(self, values: Array) -> tuple[Array, Array]:
+        mapped = np.maximum(values, 0)
+        return mapped, mapped**2 / 2
+
+    def divided_differences(self, rows: Mask) -> Array:
+        sizes, mapped = np.abs(self.values[rows]) + 1e-100, self.mapped[rows]
+        shares = (mapped[:, :, None] + mapped[:, None, :]) / (sizes[:, :, None] + sizes[:, None, :])
+        # Far from the solution the Hessian can be singular; a constant here adds a ridge to it.
+        ridge = 1e-3 * np.abs(self.gradient[rows]).max(axis=1) / self.gradient_scale[rows]
+        return np.asarray(shares + ridge[:, None, None])
