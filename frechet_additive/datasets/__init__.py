@@ -1,0 +1,5 @@
+"""A real example, and the simulations of the ADOPT paper."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,1 @@
+from ._responses import Responses as Responses
