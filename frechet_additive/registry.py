@@ -1,9 +1,11 @@
 """Lookup of spaces by name. Built-in spaces and plugins share one entry-point group."""
 
+import inspect
+import re
 from collections.abc import Callable
 from difflib import get_close_matches
 from functools import cache
-from importlib.metadata import EntryPoint, entry_points
+from importlib.metadata import EntryPoint, distributions
 from typing import Any
 
 from .protocol import GeodesicTransportSpace, SpaceLike
@@ -21,6 +23,7 @@ def list_spaces() -> list[str]:
     >>> "wasserstein" in list_spaces()
     True
     """
+    installed.cache_clear()
     return sorted({entry.name for entry in installed()} | set(registered))
 
 
@@ -32,8 +35,17 @@ def get_space(name: str, **params: Any) -> GeodesicTransportSpace:
     >>> get_space("wasserstein", lower=0)
     Wasserstein(lower=0)
     """
+    if not isinstance(name, str):
+        raise TypeError(f"get_space takes the name of a space, not {name!r}. See list_spaces().")
     factory = registered[name] if name in registered else _load(name)
-    return _require_methods(factory(**params))
+    try:
+        space = factory(**params)
+    except TypeError as error:
+        known = ", ".join(inspect.signature(factory).parameters) or "none"
+        raise TypeError(
+            f'The space "{name}" could not be built: {error}. Its parameters are: {known}.'
+        ) from error
+    return _require_methods(space)
 
 
 def register_space(name: str, factory: Factory, *, replace: bool = False) -> None:
@@ -47,6 +59,8 @@ def register_space(name: str, factory: Factory, *, replace: bool = False) -> Non
     replace : bool
         Allow the name to be one that is taken, as when a notebook cell runs again.
     """
+    if not isinstance(name, str):
+        raise TypeError(f"{name!r} is not a name. Pass the name first, then the class.")
     if not callable(factory):
         raise TypeError(f'The factory of "{name}" is not callable. Pass the class itself.')
     if not replace and name in list_spaces() and registered.get(name) is not factory:
@@ -64,24 +78,60 @@ def resolve_space(space: SpaceLike) -> GeodesicTransportSpace:
 @cache
 def installed() -> tuple[EntryPoint, ...]:
     """Return the group's entry points. Cached: the scan takes longer than a small fit."""
-    return tuple(entry_points(group=GROUP))
+    return _scan()[0]
+
+
+def _scan() -> tuple[tuple[EntryPoint, ...], list[str]]:
+    """Return the entry points, and the distributions whose list of them is malformed."""
+    found: dict[str, tuple[EntryPoint, ...]] = {}
+    unreadable = []
+    # One at a time: entry_points() lets a single malformed file hide every space.
+    for distribution in distributions():
+        try:
+            entries = tuple(distribution.entry_points.select(group=GROUP))
+        except (TypeError, ValueError):
+            unreadable.append(distribution.name)
+            continue
+        if entries:  # as with imports, the first copy on the path counts
+            found.setdefault(_normalised(distribution.name), entries)
+    return tuple(entry for entries in found.values() for entry in entries), unreadable
+
+
+def _normalised(distribution: str) -> str:
+    return re.sub(r"[-_.]+", "-", distribution).lower()
 
 
 def _qualified(entry: EntryPoint) -> str:
-    return f"{entry.dist.name if entry.dist else entry.module}:{entry.name}"
+    return f"{_normalised(entry.dist.name) if entry.dist else entry.module}:{entry.name}"
+
+
+def _matching(name: str) -> list[EntryPoint]:
+    distribution, _, short = name.rpartition(":")
+    wanted = f"{_normalised(distribution)}:{short}"
+    return [
+        entry
+        for entry in installed()
+        if entry.name == short and (not distribution or _qualified(entry) == wanted)
+    ]
+
+
+def _unknown(name: str) -> str:
+    names = list_spaces()
+    near = " or ".join(f'"{x}"' for x in get_close_matches(name.rpartition(":")[2].lower(), names))
+    unreadable = ", ".join(_scan()[1])
+    return (
+        f'Unknown space "{name}". {f"Did you mean {near}? " if near else ""}'
+        f"Choose from {', '.join(names)}, or install the plugin that provides it."
+        + (f" The entry points of {unreadable} cannot be read: reinstall." if unreadable else "")
+    )
 
 
 def _load(name: str) -> Factory:
-    entries = [entry for entry in installed() if entry.name == name.rpartition(":")[2]]
-    if ":" in name:
-        entries = [entry for entry in entries if _qualified(entry) == name]
+    if not _matching(name):
+        installed.cache_clear()  # the plugin may be newer than the last scan
+    entries = _matching(name)
     if not entries:
-        names = list_spaces()
-        near = " or ".join(f'"{match}"' for match in get_close_matches(name.lower(), names))
-        raise ValueError(
-            f'Unknown space "{name}". {f"Did you mean {near}? " if near else ""}'
-            f"Choose from {', '.join(names)}, or install the plugin that provides it."
-        )
+        raise ValueError(_unknown(name))
     if len(entries) > 1:
         choices = " or ".join(sorted(f'"{_qualified(entry)}"' for entry in entries))
         raise ValueError(
@@ -90,11 +140,16 @@ def _load(name: str) -> Factory:
         )
     try:
         factory: Factory = entries[0].load()
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise ImportError(
             f'The space "{_qualified(entries[0])}" failed to load: {type(error).__name__}: '
             f"{error}. Repair or uninstall that plugin; other spaces are not affected."
         ) from error
+    if not callable(factory):
+        raise TypeError(
+            f'The entry point "{_qualified(entries[0])}" leads to {factory!r}. Point it at the '
+            "class of the space, or at a function that returns one."
+        )
     return factory
 
 

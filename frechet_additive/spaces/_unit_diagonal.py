@@ -55,7 +55,7 @@ class _SpectralDual(ABC):
         scales = diagonals(matrices) ** -0.5
         matrices *= scales[:, :, None] * scales[:, None, :]
         diagonals(matrices)[:] = 1
-        return np.clip(matrices, -1, 1)
+        return np.asarray(np.clip(matrices, -1, 1))
 
     def newton_steps(self, rows: Mask) -> Array:
         """Run conjugate gradients: a Hessian costs m⁴ to form, but only m³ to apply."""
