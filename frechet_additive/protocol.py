@@ -37,7 +37,12 @@ class GeodesicTransportSpace(Protocol):
 
 @runtime_checkable
 class HasLogExp(Protocol):
-    """Tangent vectors, as arrays that may be added and scaled."""
+    """Tangent vectors, as arrays that may be added and scaled.
+
+    Two attributes make means faster. ``isometric_log = True`` says that the Euclidean length of a
+    logarithm is the distance, and that ``exp`` takes any array of that shape. ``unique_means =
+    True`` says that under positive weights the mean is the only stationary point.
+    """
 
     def log(self, base: Array, point: Array) -> Array:
         """Return the velocity at ``base`` of the geodesic that reaches ``point`` at time 1."""
@@ -69,6 +74,49 @@ class HasMean(Protocol):
 
         A mean that does not exist is filled with NaN.
         """
+
+
+@runtime_checkable
+class HasTangentProjection(Protocol):
+    """Every tangent direction, so that a solver can leave a saddle in one that the data lack."""
+
+    def to_tangent(self, base: Array, array: Array) -> Array:
+        """Project an array, shaped like a logarithm, on the tangent space at ``base``."""
+
+
+@runtime_checkable
+class HasRoughMean(Protocol):
+    """A cheap start for the solvers."""
+
+    def rough_mean(self, points: Array, weights: Array) -> Array:
+        """Return a point near the mean of n points, for positive weights (n,) that sum to 1."""
+
+
+@runtime_checkable
+class HasBoundary(Protocol):
+    """An edge at a finite distance. A mean that reaches it does not exist."""
+
+    def boundary_distance(self, points: Array) -> Array:
+        """Return the distance from each point of a stack to the edge."""
+
+
+@runtime_checkable
+class HasOpposite(Protocol):
+    """One farthest point, as on a sphere. A negative weight can put a mean exactly there."""
+
+    def opposite(self, points: Array) -> Array:
+        """Return the point farthest from each point of a stack."""
+
+
+@runtime_checkable
+class HasDifferentiableDistance(Protocol):
+    """Means from pymanopt and autograd, for a space without ``log`` and ``exp``."""
+
+    def pymanopt_manifold(self, shape: tuple[int, ...]) -> Any:
+        """Return the pymanopt manifold of points of this shape."""
+
+    def squared_distance(self, a: Array, b: Array) -> Array:
+        """Return ``distance(a, b) ** 2``, written with ``autograd.numpy``."""
 
 
 @runtime_checkable

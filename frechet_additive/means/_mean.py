@@ -8,6 +8,8 @@ from numpy.typing import ArrayLike
 from ..errors import NoFrechetMeanError, name_some
 from ..geometry import Geometry, check_points, resolve_geometry
 from ..protocol import Array, Mask, SpaceLike
+from ._choice import solve
+from ._solver import ConvergenceError
 
 
 def frechet_mean(
@@ -21,13 +23,20 @@ def frechet_mean(
     space : str or GeodesicTransportSpace
     weights : array of shape (n,) or (k, n), optional
         Weights of either sign. Each row is divided by its sum, which must be positive.
-    method : str
-        The solver.
+    method : str or Solver
+        "auto", a name from ``fa.means.SOLVERS``, or a solver with its own settings.
 
     Returns
     -------
     array of shape (...) or (k, ...)
         One mean, or one for each row of weights.
+
+    Raises
+    ------
+    NoFrechetMeanError
+        If the objective has no minimum inside the space.
+    fa.means.ConvergenceError
+        If the solver stops short of its tolerance.
 
     Examples
     --------
@@ -35,13 +44,16 @@ def frechet_mean(
     array([4., 9.])
     """
     geometry, working = resolve_geometry(space, points, "points")
-    rows = _normalised(weights, len(working))
-    means, solved = signed_means(geometry, working, rows, method)
+    rows = normalised(weights, len(working))
+    means, solved, stopped = solve(geometry, working, rows, method, None)
+    if stopped.any():
+        raise _stopped_short(method, stopped)
     if not solved.all():
         failed = np.flatnonzero(~solved)
         raise NoFrechetMeanError(
-            f"No Fréchet mean exists for row {name_some(failed)} of the weights. Make the "
-            "negative weights smaller, or use a flat space.",
+            f"No Fréchet mean exists for row {name_some(failed)} of the weights: the objective "
+            "has no minimum inside the space. Make the negative weights smaller, or use a flat "
+            'space such as "log_euclidean".',
             failed,
         )
     means = geometry.decode(means)
@@ -59,9 +71,13 @@ def signed_means(
     """Return k means of working points, not yet projected, and which of them were found.
 
     Rows of ``weights`` (k, n) sum to 1. ``start`` holds k guesses, or one for all rows.
+    A row without a mean is marked, and its entry means nothing. A solver other than "auto" that
+    stops short of its tolerance raises ``ConvergenceError``.
     """
-    means = geometry.exp(points[0], weights @ geometry.log(points[0], points))
-    return means, np.ones(len(weights), dtype=bool)
+    means, solved, stopped = solve(geometry, points, weights, method, start)
+    if stopped.any() and method != "auto":
+        raise _stopped_short(method, stopped)
+    return means, solved
 
 
 def sample_mean(geometry: Geometry, points: Array, weights: Array, method: Any = "auto") -> Array:
@@ -75,7 +91,8 @@ def sample_mean(geometry: Geometry, points: Array, weights: Array, method: Any =
     return np.asarray(means[0])
 
 
-def _normalised(weights: ArrayLike | None, count: int) -> Array:
+def normalised(weights: ArrayLike | None, count: int) -> Array:
+    """Validate users' weights, and return rows (k, n) that sum to 1."""
     rows = np.atleast_2d(np.ones(count) if weights is None else np.asarray(weights, dtype=float))
     if rows.ndim != 2 or rows.shape[1] != count or not len(rows):
         raise ValueError(
@@ -93,3 +110,13 @@ def _normalised(weights: ArrayLike | None, count: int) -> Array:
             "positive: make the negative weights smaller."
         )
     return np.asarray(rows / totals)
+
+
+def _stopped_short(method: Any, stopped: Mask) -> ConvergenceError:
+    rows = np.flatnonzero(stopped)
+    return ConvergenceError(
+        f"The solver {method!r} stopped short of its tolerance for row {name_some(rows)} of the "
+        "weights. Pass a solver from fa.means with more max_iterations or a looser tolerance, or "
+        "try another; fa.means.trace_mean shows its progress.",
+        rows,
+    )

@@ -1,0 +1,120 @@
+"""The default solver: a quasi-Newton descent that runs all rows of weights side by side."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..protocol import Array, Mask
+from ._problem import Problem, State
+from ._solver import History, Outcome, Solver, record
+
+MEMORY = 8
+SHAKE = 1e-5  # of the data's extent: the first step's share of noise, which saddles amplify
+FLAT = 1e-9  # of the squared spread: a change of the objective too small to trust
+SHORTEST = 1e-5  # of the gradient: a step that must be shorter than this has met a wall
+
+
+@dataclass
+class AcceleratedDescent(Solver):
+    """Riemannian L-BFGS with backtracking, batched over the rows of weights.
+
+    Its first step is the fixed-point step exp(x, Σ w log(x, y)). Where the coordinates of tangent
+    vectors are not orthonormal it keeps no memory, and is Barzilai and Borwein's method. Its model
+    of the objective is always convex, so a saddle repels it.
+    """
+
+    max_iterations: int = 300
+
+    def minimise(self, problem: Problem, starts: Array, history: History | None = None) -> Outcome:
+        state = problem.evaluate(starts)
+        record(history, state)
+        rows = np.arange(len(state.norm))
+        converged = problem.convex & (state.norm <= self.tolerance * state.spread)
+        blocked = np.zeros_like(converged)
+        model = _Model(state.descent.shape, MEMORY if problem.isometric else 0)
+        steps, noise = state.descent.copy(), np.zeros(len(rows))
+        shaken = ~problem.convex
+        if shaken.any():
+            steps[shaken] += SHAKE * problem.random_directions(state[shaken])
+        for _ in range(self.max_iterations):
+            rows = np.flatnonzero(~converged & ~blocked)
+            if not len(rows):
+                break
+            old, step = state[rows], steps[rows]
+            new = problem.attempt(old, step, rows)
+            accepted = _is_progress(old, new, shaken[rows], noise[rows])
+            taken, refused = rows[accepted], rows[~accepted]
+            state[taken] = new[accepted]
+            shaken[taken] = False
+            model.learn(taken, step[accepted], (old.descent - new.descent)[accepted])
+            steps[taken] = model.step(taken, state[taken])
+            steps[refused] *= _backtrack(old, new, step)[~accepted, None]
+            converged[taken] = (new.norm <= self.tolerance * new.spread)[accepted]
+            slow = rows[~(accepted & (new.norm < 0.9 * old.norm)) & ~converged[rows]]
+            slow = slow[_may_be_rounding(state[slow], steps[slow])]
+            if len(slow):
+                noise[slow] = problem.rounding(state[slow], slow)
+                converged[slow] = (state.norm[slow] <= noise[slow]) & ~shaken[slow]
+            blocked[rows] = _is_short(state[rows], steps[rows], SHORTEST) & ~converged[rows]
+            record(history, state)
+        return Outcome(state, converged, blocked)
+
+
+class _Model:
+    """Each row's recent steps and changes of gradient, which stand for its inverse Hessian.
+
+    They are compared in coordinates, without transport: the error vanishes with the gradient.
+    """
+
+    def __init__(self, shape: tuple[int, ...], memory: int) -> None:
+        self.shape, self.memory = shape, memory
+        self.pairs: list[tuple[Array, Array]] = []
+        self.scale = np.ones(shape[0])
+
+    def learn(self, rows: Array, steps: Array, changes: Array) -> None:
+        curvature, squares = np.vecdot(steps, changes), np.vecdot(changes, changes)
+        convex = curvature > 1e-8 * np.sqrt(squares * np.vecdot(steps, steps))
+        self.scale[rows] = np.where(convex, curvature / squares, 4 * self.scale[rows])
+        for pair in self.pairs:
+            pair[0][rows[~convex]] = pair[1][rows[~convex]] = 0
+        if self.memory and len(rows):
+            # Scaled so that step · change = 1. A row without a new pair gets an idle one.
+            step, change = np.zeros(self.shape), np.zeros(self.shape)
+            root = np.sqrt(curvature[convex, None])
+            step[rows[convex]], change[rows[convex]] = steps[convex] / root, changes[convex] / root
+            self.pairs = [*self.pairs[1 - self.memory :], (step, change)]
+
+    def step(self, rows: Array, state: State) -> Array:
+        """Apply the two-loop recursion, and keep the step within reach of the data."""
+        vector, shares = state.descent, []
+        pairs = [(step[rows], change[rows]) for step, change in self.pairs]
+        for step, change in reversed(pairs):
+            shares.append(np.vecdot(step, vector)[:, None])
+            vector = vector - shares[-1] * change
+        vector = self.scale[rows, None] * vector
+        for step, change in pairs:
+            vector += (shares.pop() - np.vecdot(change, vector)[:, None]) * step
+        reach = np.fmin(1, state.extent / np.linalg.norm(vector, axis=1))
+        return np.asarray(reach[:, None] * vector)
+
+
+def _is_progress(old: State, new: State, shaken: Mask, noise: Array) -> Mask:
+    """Accept a lower objective or, where rounding hides its change, a smaller gradient."""
+    slack = old.spread * (FLAT * old.spread + 4 * noise)
+    level = new.objective <= old.objective + slack
+    return np.asarray((new.objective < old.objective) | (level & (shaken | (new.norm < old.norm))))
+
+
+def _backtrack(old: State, new: State, step: Array) -> Array:
+    """Return the share of a refused step at which the slope, taken as linear, vanishes."""
+    before, after = np.vecdot(old.descent, step), np.vecdot(new.descent, step)
+    return np.asarray(np.clip(np.nan_to_num(before / (before - after), posinf=0), 0.1, 0.5))
+
+
+def _may_be_rounding(state: State, steps: Array) -> Mask:
+    return (state.norm < 1e-3 * state.spread) | _is_short(state, steps, 1e-2)
+
+
+def _is_short(state: State, steps: Array, share: float) -> Mask:
+    lengths = np.linalg.norm(steps, axis=1)
+    return np.asarray(lengths <= share * np.linalg.norm(state.descent, axis=1))

@@ -1,0 +1,133 @@
+"""Directions: unit vectors of any dimension, the circle too."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ..protocol import Array, Labels
+from . import _sphere_loops as loops
+from ._broadcast import indexed, leading_shape
+from ._geomstats import GeomstatsSpace, geomstats_module
+
+LENGTH_TOLERANCE = 1e-5  # lets single precision and six printed decimals pass
+
+
+class Sphere(GeomstatsSpace):
+    """Unit vectors (..., m), at the distance of the angle between them.
+
+    Antipodes are joined by many geodesics; ``log``, ``geodesic`` and ``transport`` pick one.
+
+    Parameters
+    ----------
+    dimension : int, optional
+        m − 1: the circle has dimension 1. By default it follows from the data.
+
+    Examples
+    --------
+    >>> Sphere().geodesic([1.0, 0.0, 0.0], [0.0, 1.0, 0.0], 1 / 3).round(3)
+    array([0.866, 0.5  , 0.   ])
+    """
+
+    isometric_log = True
+
+    def __init__(self, dimension: int | None = None) -> None:
+        self.dimension = dimension
+
+    def make_manifold(self, shape: tuple[int, ...]) -> Any:
+        """Return geomstats' ``Hypersphere``."""
+        return geomstats_module("hypersphere").Hypersphere(shape[0] - 1)
+
+    def distance(self, a: Array, b: Array) -> Array:
+        """Return the angle, from its sine and cosine: arccos alone would lose half the digits."""
+        shape, operands = _operands(a, b)
+        _, cosines, sines = loops.bearings(*operands)
+        return np.asarray(np.arctan2(sines, cosines).reshape(shape[:-1]))
+
+    def log(self, base: Array, point: Array) -> Array:
+        """Return the tangent vector at ``base`` that points to ``point``, as long as the angle."""
+        shape, operands = _operands(base, point)
+        tangents, cosines, sines = loops.bearings(*operands)
+        loops.scale_rows(tangents, np.arctan2(sines, cosines))
+        return tangents.reshape(shape)
+
+    def exp(self, base: Array, vector: Array) -> Array:
+        """Follow a great circle. The part of ``vector`` along ``base`` is ignored."""
+        shape, operands = _operands(base, vector, points=1)
+        return loops.shoot(*operands).reshape(shape)
+
+    def transport(self, a: Array, b: Array, c: Array) -> Array:
+        """Return exp at ``c`` of the parallel transport of log(a, b), which is one rotation."""
+        shape, operands = _operands(a, b, c)
+        return loops.slide(*operands).reshape(shape)
+
+    def to_tangent(self, base: Array, array: Array) -> Array:
+        """Remove the part along ``base``."""
+        return np.asarray(array - np.vecdot(array, base)[..., None] * base)
+
+    def opposite(self, points: Array) -> Array:
+        """Return the antipodes."""
+        return self.nearest(-points)
+
+    def rough_mean(self, points: Array, weights: Array) -> Array:
+        """Return the direction of the weighted average or, if that vanishes, a point."""
+        average = weights @ points
+        return self.nearest(average if average @ average > 1e-12 else points[weights.argmax()])
+
+    @property
+    def mean(self) -> Callable[[Array, Array], Array]:
+        """The exact global mean, an ability that only the circle has."""
+        if self.dimension != 1:
+            raise AttributeError("Only Sphere(dimension=1) has its own mean. Use fa.frechet_mean.")
+        return _circle_means
+
+    def faults(self, points: Array) -> dict[int, str]:
+        """Name the vectors whose length is not 1."""
+        if points.ndim != 2 or points.shape[1] < 2:
+            raise ValueError(
+                f"{self!r} needs unit vectors, of shape (n, m) with m ≥ 2, but got shape "
+                f"{points.shape}. Turn an angle θ, in radians, into (cos θ, sin θ)."
+            )
+        if self.dimension not in (None, points.shape[1] - 1):
+            raise ValueError(
+                f"{self!r} does not hold vectors of {points.shape[1]} entries. Leave the "
+                "dimension out, so that it follows from the data."
+            )
+        lengths = np.sqrt(np.einsum("ij,ij->i", points, points))
+        return {
+            row: f"is not a unit vector: its length is {lengths[row]:.6g}. "
+            + ("Divide it by its length." if lengths[row] else "It has no direction: drop it.")
+            for row in np.flatnonzero(np.abs(lengths - 1) > LENGTH_TOLERANCE).tolist()
+        }
+
+    def nearest(self, points: Array) -> Array:
+        """Divide vectors by their lengths. A zero vector has no direction and stays invalid."""
+        lengths = np.linalg.norm(points, axis=-1, keepdims=True)
+        return np.asarray(points / np.where(lengths > 0, lengths, 1))
+
+    def adapt(self, shape: tuple[int, ...], labels: Labels) -> "Sphere":
+        """Take the dimension from the data."""
+        if self.dimension is None and len(shape) == 1 and shape[0] > 1:
+            return type(self)(**self.get_params() | {"dimension": shape[0] - 1})
+        return self
+
+
+def _operands(*arrays: Array, points: int = 3) -> tuple[tuple[int, ...], list[Array]]:
+    """Return the result's shape and the loops' arguments. The first ``points`` are normalised."""
+    vectors = [np.asarray(array, dtype=float) for array in arrays]
+    leading = leading_shape(1, *vectors)
+    operands = []
+    for position, vector in enumerate(vectors):
+        stack, rows = indexed(vector, 1, leading)
+        if position < points:
+            stack, valid = loops.normalise(stack, 2 * LENGTH_TOLERANCE)
+            if not valid:
+                raise ValueError("A point is not a unit vector. The space's faults() names it.")
+        operands += [stack, rows]
+    return leading + vectors[0].shape[-1:], operands
+
+
+def _circle_means(points: Array, weights: Array) -> Array:
+    angles = np.arctan2(points[:, 1], points[:, 0], dtype=float)
+    means = loops.circle_means(angles, np.argsort(angles), np.ascontiguousarray(weights, float))
+    return np.stack([np.cos(means), np.sin(means)], axis=-1)
