@@ -1,9 +1,16 @@
+from . import datasets as datasets
 from . import means as means
+from . import responses as responses
 from . import spaces as spaces
+from . import testing as testing
 from .errors import InvalidPointError as InvalidPointError
 from .errors import NoFrechetMeanError as NoFrechetMeanError
+from .estimators import AdditiveFrechetRegressor as AdditiveFrechetRegressor
+from .estimators import GlobalFrechetRegressor as GlobalFrechetRegressor
+from .estimators import LocalFrechetRegressor as LocalFrechetRegressor
 from .means import frechet_mean as frechet_mean
 from .protocol import GeodesicTransportSpace as GeodesicTransportSpace
 from .registry import get_space as get_space
 from .registry import list_spaces as list_spaces
 from .registry import register_space as register_space
+from .smoothers import Periodic as Periodic

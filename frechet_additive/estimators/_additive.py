@@ -1,0 +1,226 @@
+"""Additive optimal transport regression (ADOPT)."""
+
+import warnings
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.exceptions import ConvergenceWarning
+
+from ..geometry import Frame, as_points, check_points, frame_at
+from ..means import sample_mean
+from ..protocol import Array, Mask, SpaceLike
+from ..smoothers import (
+    AdditiveSmoother,
+    Design,
+    LocalLinearSmoother,
+    Sample,
+    choose_bandwidths,
+    spline_smoother,
+)
+from ._backfitting import Sweep, backfit, published_sweeps
+from ._base import FrechetRegressor, per_predictor
+from ._refinement import refined_sweeps, tangent_model
+from ._training import Training
+
+
+class AdditiveFrechetRegressor(FrechetRegressor):
+    """Let each predictor transport a base point, by an amount that is smooth in the predictor.
+
+    The model is Y = [T_1(x_1) ⊕ … ⊕ T_p(x_p) ⊕ ε](μ) of Song and Müller. Beyond its training
+    range a smooth term holds its last value, and a linear one goes on.
+
+    Parameters
+    ----------
+    space : str or GeodesicTransportSpace
+    terms : dict, optional
+        Maps a column to "smooth", "linear", "categorical" or ``Periodic(period)``. Other
+        columns are categorical if they hold text, linear if they take two values, else smooth.
+    smoother : {"spline", "local_linear"}
+    bandwidth : float, sequence or dict, optional
+        The Gaussian bandwidths of "local_linear". By default, from 5-fold cross-validation.
+    refine : bool
+        Estimate the base point, remove the bias of curved spaces and, with splines, shrink
+        to a low rank. ``smoother="local_linear", refine=False`` is the paper's Algorithm 1.
+    compose : "auto" or bool
+        With ``refine``, whether the transports act one after another, as in the paper, or at
+        once, by the sum of their tangent vectors. "auto" keeps whichever fits better.
+    solver : str or solver
+        The ``method`` of ``frechet_mean``.
+    tol : float
+        Stop when a sweep's mean squared change is below this share of the Fréchet variance.
+        With ``refine``, also when the change is under a tenth of a standard error.
+    max_iter : int
+        The most sweeps.
+
+    Attributes
+    ----------
+    base_point_ : array
+    terms_ : dict
+        Each column's kind. One that is constant, or a copy of an earlier one, is "constant".
+    transports_ : dict
+        Each column's ``TermTransport``.
+    degrees_of_freedom_ : dict
+        Each term's effective degrees of freedom, in its most flexible direction.
+    composed_ : bool
+    bandwidth_ : array of shape (p,)
+        Only for "local_linear".
+    history_ : array of shape (n_iter_,)
+        The mean squared change of the fitted points in each sweep.
+    converged_ : bool
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).uniform(size=(200, 2))
+    >>> quantiles = np.sin(3 * X[:, :1]) + (1 + X[:, 1:]) * np.linspace(-1, 1, 20)
+    >>> model = AdditiveFrechetRegressor("wasserstein").fit(X, quantiles)
+    >>> round(model.score(X, quantiles), 3)
+    1.0
+    """
+
+    def __init__(
+        self,
+        space: SpaceLike,
+        terms: Any = None,
+        smoother: str = "spline",
+        bandwidth: Any = None,
+        refine: bool = True,
+        *,
+        compose: bool | str = "auto",
+        solver: Any = "auto",
+        tol: float = 1e-9,
+        max_iter: int = 200,
+    ) -> None:
+        self.space = space
+        self.terms = terms
+        self.smoother = smoother
+        self.bandwidth = bandwidth
+        self.refine = refine
+        self.compose = compose
+        self.solver = solver
+        self.tol = tol
+        self.max_iter = max_iter
+
+    @property
+    def base_point_(self) -> Array:
+        """The point μ on which the transports act."""
+        return np.asarray(self.geometry_.decode(self.model_.frame.base[None])[0])
+
+    @property
+    def transports_(self) -> dict[Any, "TermTransport"]:
+        """Each column's transport, as a function of its values."""
+        return {name: TermTransport(self, j) for j, name in enumerate(self.terms_)}
+
+    def _fit(self, training: Training) -> None:
+        self._check_parameters()
+        geometry, points, sample = training.geometry, training.points, training.sample
+        frame = frame_at(
+            geometry, sample_mean(geometry, points, sample.weights, self.solver), points
+        )
+        responses = frame.coordinates(points)
+        smoother = self._choose_smoother(sample, responses)
+        cross = smoother.cross(responses)
+        del responses
+        self.model_, self.converged_ = tangent_model(frame, smoother, cross), True
+        freedom, history = smoother.degrees_of_freedom, [0.0]
+        if not self.refine or not (geometry.flat or self.compose is False or not freedom.any()):
+            last, history, converged = self._backfit(frame, points, smoother, cross)
+            if self._prefers(last, points, smoother):
+                self.model_, freedom, self.converged_ = (
+                    last.model,
+                    last.degrees_of_freedom,
+                    converged,
+                )
+        self.composed_ = self.model_.composed or geometry.flat
+        self.degrees_of_freedom_ = dict(zip(self.terms_, freedom.tolist(), strict=True))
+        self.history_, self.n_iter_ = np.array(history), len(history)
+        if not self.converged_:
+            warnings.warn(
+                f"Backfitting did not converge in {self.max_iter} sweeps: the last one still "
+                f"changed the fit by {history[-1]:.3g}. Raise max_iter, or use refine=True.",
+                ConvergenceWarning,
+                stacklevel=3,
+            )
+
+    def _choose_smoother(self, sample: Sample, responses: Array) -> AdditiveSmoother:
+        if self.smoother == "spline":
+            return spline_smoother(sample, responses, low_rank=self.refine)
+        if self.bandwidth is None:
+            self.bandwidth_ = choose_bandwidths(sample, responses)
+        else:
+            given = per_predictor(self.bandwidth, list(self.terms_))
+            self.bandwidth_ = np.where([term.curved for term in sample.terms], given, np.inf)
+        return LocalLinearSmoother(sample, self.bandwidth_)
+
+    def _backfit(
+        self, frame: Frame, points: Array, smoother: AdditiveSmoother, cross: Array
+    ) -> tuple[Sweep, list[float], bool]:
+        weights = smoother.sample.weights
+        if self.refine:
+            sweeps = refined_sweeps(frame, points, smoother, cross)
+        else:
+            sweeps = published_sweeps(frame, points, smoother, self.solver)
+        variance = float(weights @ frame.geometry.distance(frame.base, points) ** 2)
+        return backfit(sweeps, frame, weights, self.tol * variance, self.max_iter)
+
+    def _prefers(self, last: Sweep, points: Array, smoother: AdditiveSmoother) -> bool:
+        """Tell whether the composed fit replaces the tangent one."""
+        if not self.refine or self.compose is True:
+            return True
+        composed, added = (
+            smoother.sample.weights @ self.geometry_.distance(fitted, points) ** 2
+            for fitted in (last.fitted, self.model_.predict(smoother.design))
+        )
+        return bool(composed <= added)
+
+    def _predict(self, X: Array) -> tuple[Array, Mask]:
+        return self.model_.predict(Design(self.model_.bases, X)), np.ones(len(X), dtype=bool)
+
+    def _check_parameters(self) -> None:
+        rules = {
+            "smoother": (self.smoother in ("spline", "local_linear"), '"spline" or "local_linear"'),
+            "bandwidth": (
+                self.bandwidth is None or self.smoother != "spline",
+                'None, or smoother="local_linear"',
+            ),
+            "refine": (self.refine in (True, False), "True or False"),
+            "compose": (
+                self.compose in ("auto", True) or (self.compose is False and self.refine),
+                '"auto", True or, with refine, False',
+            ),
+            "tol": (isinstance(self.tol, Real) and self.tol >= 0, "a number that is not negative"),
+            "max_iter": (
+                isinstance(self.max_iter, Integral) and self.max_iter > 0,
+                "a positive integer",
+            ),
+        }
+        for name, (holds, remedy) in rules.items():
+            if not holds:
+                raise ValueError(f"{name} is {getattr(self, name)!r}. Use {remedy}.")
+
+
+class TermTransport:
+    """One fitted term T_j. Call it with values of its predictor to move a point.
+
+    ``transport(values)`` moves the base point, and ``transport(values, point)`` any other.
+    The result is one valid point for each value.
+    """
+
+    def __init__(self, estimator: AdditiveFrechetRegressor, term: int) -> None:
+        self.estimator, self.term = estimator, term
+
+    def __call__(self, values: ArrayLike, point: ArrayLike | None = None) -> Array:
+        """Return T_j(value)(point) for each value."""
+        model, geometry = self.estimator.model_, self.estimator.geometry_
+        start = model.frame.base
+        if point is not None:
+            stack = as_points(np.asarray(point)[None], "point")
+            check_points(geometry.space, stack, "point")
+            start = geometry.encode(stack)[0]
+        X = np.zeros((np.size(values), len(model.bases)))
+        X[:, self.term] = self.estimator.predictors_[self.term].encode(np.ravel(values), None)
+        targets = model.targets(Design(model.bases, X), self.term)
+        moved = geometry.decode(geometry.transport(model.centres[self.term], targets, start))
+        check_points(geometry.space, moved, "The transported point")
+        return np.asarray(moved)

@@ -1,0 +1,73 @@
+"""Transport backfitting: Algorithm 1 of Song and Müller, with their equation numbers."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..geometry import Frame
+from ..means import sample_mean
+from ..protocol import Array
+from ..smoothers import AdditiveSmoother, Design
+from ._node_means import node_means
+from ._transports import AdditiveModel
+
+
+class Sweep(NamedTuple):
+    """The state after one pass over the terms.
+
+    ``negligible`` is a mean squared change of the fit that is lost in its sampling error.
+    """
+
+    model: AdditiveModel
+    fitted: Array
+    degrees_of_freedom: Array
+    negligible: float = 0.0
+
+
+def backfit(
+    sweeps: Iterator[Sweep], frame: Frame, weights: Array, tolerance: float, max_iter: int
+) -> tuple[Sweep, list[float], bool]:
+    """Sweep until the fit settles. Return it, each sweep's change, and whether it converged."""
+    fitted, history = frame.base, []  # line 1
+    for sweep in islice(sweeps, max_iter):  # line 2
+        history.append(float(weights @ frame.geometry.distance(sweep.fitted, fitted) ** 2))
+        fitted = sweep.fitted
+        if history[-1] <= max(tolerance, sweep.negligible):  # line 8
+            return sweep, history, True
+    return sweep, history, False
+
+
+def published_sweeps(
+    frame: Frame, points: Array, smoother: AdditiveSmoother, solver: Any
+) -> Iterator[Sweep]:
+    """Yield the sweeps of Algorithm 1, whose base point μ is the sample Fréchet mean."""
+    geometry, mean, sample = frame.geometry, frame.base, smoother.sample
+    terms = range(len(sample.terms))
+    smoothers = [smoother.at_nodes(j) for j in terms]
+    design = Design([one.nodes.bases[0] for one in smoothers], sample.X)
+    # Line 1: T_j = Γ(centres[j], targets[j], ·) starts as the identity.
+    centres, targets, nodes = ([mean for _ in terms] for _ in range(3))
+    while True:
+        coefficients = []
+        for j in terms:  # line 3
+            partial_residual = mean  # equation 10, applied to μ
+            for k in reversed(terms[:j]):
+                partial_residual = geometry.transport(targets[k], centres[k], partial_residual)
+            partial_residual = geometry.transport(mean, points, partial_residual)
+            for k in reversed(terms[j + 1 :]):
+                partial_residual = geometry.transport(targets[k], centres[k], partial_residual)
+
+            # Line 4: g_j by local Fréchet regression at the nodes, interpolated to the rows.
+            nodes[j] = node_means(geometry, smoothers[j], partial_residual, solver, nodes[j])
+            coefficients.append(frame.coordinates(nodes[j]))
+            targets[j] = frame.points(smoothers[j].nodes.times(coefficients[j]))
+
+            centres[j] = sample_mean(
+                geometry, targets[j], sample.weights, solver
+            )  # line 5, equation 11
+        model = AdditiveModel(
+            frame, design.bases, np.concatenate(coefficients), np.array(centres), composed=True
+        )
+        yield Sweep(model, model.predict(design), smoother.degrees_of_freedom)  # line 7

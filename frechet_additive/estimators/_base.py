@@ -1,0 +1,197 @@
+"""What the three estimators share: scikit-learn's conventions, and valid predictions."""
+
+import copy
+from abc import ABC, abstractmethod
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.exceptions import NotFittedError
+
+from ..errors import InvalidPointError, NoFrechetMeanError, name_row, name_some
+from ..geometry import find_faults, labels_of
+from ..means import sample_mean
+from ..protocol import Array, Labels, Mask, SpaceLike
+from ..registry import get_space, registered
+from ._predictors import Table, encode
+from ._training import Training, relative_weights, responses_for
+
+# Predictions are made this many numbers at a time, which bounds their working memory.
+BLOCK_ENTRIES = 2_000_000
+
+
+class FrechetRegressor(RegressorMixin, BaseEstimator, ABC):  # type: ignore[misc]
+    """The base of the estimators. A subclass gives ``_fit`` and ``_predict``."""
+
+    space: SpaceLike
+    terms: Any
+    solver: Any
+
+    @abstractmethod
+    def _fit(self, training: Training) -> None:
+        """Set the fitted attributes."""
+
+    @abstractmethod
+    def _predict(self, X: Array) -> tuple[Array, Mask]:
+        """Return working points for encoded predictors, and which of them exist."""
+
+    def _entries_per_prediction(self) -> int:
+        return int(np.prod(self.geometry_.point_shape))
+
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+    ) -> Self:
+        """Fit the model.
+
+        Parameters
+        ----------
+        X : DataFrame or array of shape (n, p)
+        y : array of shape (n, ...), or the result of ``fa.responses``
+            Points of the space. Where X and y both have ids, rows are matched by id.
+        sample_weight : array of shape (n,), optional
+            Relative weights: their scale does not matter, and zero drops a row.
+        groups : array of shape (n,), optional
+            Labels of the rows that depend on each other, such as one country's years.
+        """
+        table = Table.of(X)
+        training = Training.of(table, y, self.space, self.terms, sample_weight, groups)
+        # Fit a copy, so that an error or an interruption leaves this estimator as it was.
+        fitted: Any = object.__new__(type(self))
+        vars(fitted).update(
+            {name: value for name, value in vars(self).items() if not name.endswith("_")}
+        )
+        fitted.predictors_ = training.predictors
+        fitted.terms_ = {predictor.name: predictor.kind for predictor in training.predictors}
+        fitted.geometry_ = training.geometry
+        fitted.space_ = training.geometry.space
+        fitted.labels_ = labels_of(y)
+        fitted.n_features_in_ = len(table.names)
+        if table.named and all(isinstance(name, str) for name in table.names):
+            fitted.feature_names_in_ = np.array(table.names, dtype=object)
+        fitted._fit(training)
+        self.__dict__ = vars(fitted)
+        return self
+
+    def predict(self, X: Any) -> Array:
+        """Return one valid point of the space for each row of ``X``.
+
+        A DataFrame's columns are found by name, and further columns are ignored.
+
+        Raises
+        ------
+        NoFrechetMeanError, InvalidPointError
+            If some rows have no valid prediction. The error's ``rows`` lists them.
+        """
+        table = Table.of(X)
+        values = self._encode(table)
+        predictions = np.empty((len(values), *self.geometry_.point_shape))
+        step = max(BLOCK_ENTRIES // self._entries_per_prediction(), 1)
+        unsolved: list[int] = []
+        faults: dict[int, str] = {}
+        for start in range(0, len(values), step):
+            with np.errstate(over="ignore", invalid="ignore"):  # such rows are named below
+                points, solved = self._predict(values[start : start + step])
+                unsolved += (start + np.flatnonzero(~solved)).tolist()
+                if not unsolved:
+                    block = self.geometry_.decode(points)
+                    faults |= {
+                        start + row: fault for row, fault in find_faults(self.space_, block).items()
+                    }
+                    predictions[start : start + step] = block
+        if unsolved:
+            raise NoFrechetMeanError(
+                self._explain_unsolved(_name_rows(unsolved, table.ids)), unsolved
+            )
+        if faults:
+            cause = next(iter(faults.values())).split(". ")[0]
+            raise InvalidPointError(
+                f"There is no valid prediction for {_name_rows(list(faults), table.ids)}: it "
+                f"{cause}. Predict closer to the training data.",
+                faults,
+            )
+        return predictions
+
+    def score(self, X: Any, y: Any, sample_weight: ArrayLike | None = None) -> float:
+        """Return the Fréchet R²: 1 − Σ w d²(y, prediction) / Σ w d²(y, Fréchet mean of y)."""
+        predictions, table = self.predict(X), Table.of(X)
+        geometry, points = responses_for(table, y, self.space_)
+        if geometry.point_shape != predictions.shape[1:]:
+            raise ValueError(
+                f"The points of Y have shape {geometry.point_shape}, but the model was fitted to "
+                f"points of shape {predictions.shape[1:]}. Convert both in the same way."
+            )
+        weights = relative_weights(sample_weight, table)
+        mean = sample_mean(geometry, points, weights)
+        error = weights @ geometry.distance(geometry.encode(predictions), points) ** 2
+        variance = weights @ geometry.distance(mean, points) ** 2
+        return float(1 - error / variance if np.ptp(points, axis=0).any() else error == 0)
+
+    def _explain_unsolved(self, rows: str) -> str:
+        return (
+            f"No Fréchet mean was found for {rows}: the negative weights there push it out of the "
+            "space. Predict closer to the training data, or use AdditiveFrechetRegressor or a flat "
+            "space."
+        )
+
+    def _encode(self, table: Table) -> Array:
+        if not hasattr(self, "predictors_"):
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
+        columns = table.columns
+        if table.named and [p.name for p in self.predictors_] != list(range(self.n_features_in_)):
+            by_name = dict(zip(table.names, columns, strict=True))
+            absent = [f'"{p.name}"' for p in self.predictors_ if p.name not in by_name]
+            if absent:
+                raise ValueError(
+                    f"X lacks the column {name_some(absent)}, which the fit used. Add it."
+                )
+            columns = [by_name[predictor.name] for predictor in self.predictors_]
+        if len(columns) != self.n_features_in_:
+            raise ValueError(
+                f"X has {len(columns)} features, but {type(self).__name__} is expecting "
+                f"{self.n_features_in_} features as input. Pass the columns that it was fitted on."
+            )
+        return encode(self.predictors_, columns, table.ids)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.multi_output = True
+        return tags
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = dict(super().__getstate__())
+        if isinstance(self.space, str) and self.space in registered:
+            # A worker process has not run the register_space call that gave this name its meaning.
+            state["_registered_space"] = get_space(self.space)
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "_registered_space" in state:
+            registered.setdefault(
+                state["space"], partial(copy.copy, state.pop("_registered_space"))
+            )
+        super().__setstate__(state)
+
+
+def per_predictor(bandwidth: Any, names: list[Any]) -> Array:
+    """Validate a ``bandwidth`` parameter: one number, or one for each predictor."""
+    given = [bandwidth.get(name) for name in names] if isinstance(bandwidth, dict) else bandwidth
+    try:
+        bandwidths = np.broadcast_to(np.asarray(given, dtype=float), len(names)).copy()
+    except (TypeError, ValueError):
+        bandwidths = np.zeros(1)
+    if not np.all(bandwidths > 0):
+        raise ValueError(
+            f"bandwidth is {bandwidth!r}. Pass None to choose it from the data, one positive "
+            f"number, or one for each of the {len(names)} predictors."
+        )
+    return bandwidths
+
+
+def _name_rows(rows: list[int], ids: Labels) -> str:
+    return name_some(name_row("X", row, ids) for row in rows)

@@ -1,0 +1,131 @@
+"""The checks that every ``fit`` starts with, and their result."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..errors import name_row
+from ..geometry import Geometry, resolve_geometry
+from ..protocol import Array, SpaceLike
+from ..smoothers import Sample, Term
+from ._ids import match_ids
+from ._predictors import Predictor, Table, encode, ids_of, infer_predictors
+
+
+@dataclass(frozen=True)
+class Training:
+    """A validated training set, without its rows of zero weight.
+
+    ``points`` are the geometry's working points, in the order of the predictors' rows.
+    """
+
+    predictors: list[Predictor]
+    sample: Sample
+    geometry: Geometry
+    points: Array
+
+    @classmethod
+    def of(
+        cls, table: Table, y: Any, space: SpaceLike, terms: Any, sample_weight: Any, groups: Any
+    ) -> "Training":
+        """Validate the arguments of ``fit``."""
+        geometry, points = responses_for(table, y, space)
+        weights = relative_weights(sample_weight, table)
+        used = slice(None) if weights.all() else np.flatnonzero(weights)
+        predictors = infer_predictors(table, terms, used)
+        X = encode(predictors, table.columns, table.ids, used)
+        described = _describe(predictors, X)
+        needed = max(1 + sum(term.unpenalised for term in described), 2)
+        if len(X) < needed:
+            raise ValueError(
+                f"Too few rows: these predictors need at least {needed}, but X has {len(X)} "
+                "sample(s) of positive weight. Add rows, drop predictors or merge categories."
+            )
+        predictors = [
+            replace(predictor, kind=term.kind)
+            for predictor, term in zip(predictors, described, strict=True)
+        ]
+        sample = Sample(described, X, weights[used], _group_codes(groups, table, used))
+        return cls(predictors, sample, geometry, points[used])
+
+
+def responses_for(table: Table, y: Any, space: SpaceLike) -> tuple[Geometry, Array]:
+    """Validate responses, and order them as the predictors: by id where both sides have ids."""
+    if y is None:
+        raise ValueError("This estimator requires y to be passed, but the target y is None.")
+    ids = ids_of(y)
+    geometry, points = resolve_geometry(
+        space, y, "Y", ids if ids is not None or _length(y) != len(table) else table.ids
+    )
+    if ids is not None and table.ids is not None and list(ids) != list(table.ids):
+        return geometry, points[match_ids(table.ids, ids)]
+    if len(points) != len(table):
+        raise ValueError(
+            f"X has {len(table)} rows but Y has {len(points)}. Give one response for each row, "
+            "with the observations on the first axis."
+        )
+    return geometry, points
+
+
+def relative_weights(sample_weight: Any, table: Table) -> Array:
+    """Validate sample weights and scale them to sum 1."""
+    if sample_weight is None:
+        return np.full(len(table), 1 / len(table))
+    weights = _one_for_each_row(sample_weight, "sample_weight", table).astype(float)
+    bad = np.flatnonzero(~(np.isfinite(weights) & (weights >= 0)))
+    if len(bad):
+        raise ValueError(
+            f"{name_row('sample_weight', bad[0], table.ids)} is {weights[bad[0]]}. Weights must be "
+            "finite and not negative; zero drops a row."
+        )
+    if not weights.any():
+        raise ValueError("Every sample weight is zero. Give some rows a positive weight.")
+    weights /= weights.max()
+    return np.asarray(weights / weights.sum())
+
+
+def _length(y: Any) -> int | None:
+    return len(y) if hasattr(y, "__len__") and getattr(y, "ndim", True) else None
+
+
+def _one_for_each_row(values: Any, name: str, table: Table) -> Array:
+    array, ids = np.asarray(values), ids_of(values)
+    if array.shape != (len(table),):
+        raise ValueError(
+            f"{name} has shape {array.shape} but X has {len(table)} rows. Give one value a row."
+        )
+    if ids is not None and table.ids is not None and list(ids) != list(table.ids):
+        return np.asarray(array[match_ids(table.ids, ids)])
+    return array
+
+
+def _group_codes(groups: Any, table: Table, used: Array | slice) -> Array | None:
+    if groups is None:
+        return None
+    labels = _one_for_each_row(groups, "groups", table)
+    missing = np.flatnonzero(pd.isna(labels))
+    if len(missing):
+        raise ValueError(
+            f"{name_row('groups', missing[0], table.ids)} is missing. Give every row a group."
+        )
+    codes, names = pd.factorize(labels[used], sort=True)
+    if len(names) < 2:
+        raise ValueError(
+            "All rows are in one group, so none is independent of another. Omit groups."
+        )
+    return np.asarray(codes)
+
+
+def _describe(predictors: list[Predictor], X: Array) -> tuple[Term, ...]:
+    """Return the terms. A copy of an earlier column adds nothing, and so counts as constant."""
+    terms: list[Term] = []
+    for predictor, x in zip(predictors, X.T, strict=True):
+        term = Term.of(predictor.kind, x)
+        copied = any(
+            earlier.kind == term.kind and other[0] == x[0] and np.array_equal(other, x)
+            for earlier, other in zip(terms, X.T, strict=False)
+        )
+        terms.append(replace(term, kind="constant") if copied else term)
+    return tuple(terms)

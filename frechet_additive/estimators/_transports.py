@@ -1,0 +1,59 @@
+"""The additive model itself (equation 7): a base point and one transport for each predictor."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..geometry import Frame
+from ..protocol import Array
+from ..smoothers import Basis, Design
+
+# Rows are composed this many numbers at a time, so that the steps stay in the processor's cache.
+CACHE_ENTRIES = 60_000
+
+
+@dataclass(frozen=True)
+class AdditiveModel:
+    """Transports T_j(x) = Γ(centres[j], g_j(x), ·) that act on the frame's base point.
+
+    The target g_j(x) is the point whose coordinates in ``frame`` are term j's basis at x times
+    its rows of ``coefficients`` (K, D). So the model holds no training data.
+
+    If ``composed``, the prediction is T_1 ⊕ … ⊕ T_p applied to the base point, T_1 first. If not,
+    the transports act at once: their tangent vectors add. In a flat space the two agree.
+    """
+
+    frame: Frame
+    bases: tuple[Basis, ...]
+    coefficients: Array
+    centres: Array
+    composed: bool
+
+    @classmethod
+    def centred(
+        cls, frame: Frame, bases: tuple[Basis, ...], coefficients: Array, composed: bool
+    ) -> "AdditiveModel":
+        """Return the model of terms that average to zero, whose Fréchet mean is the base point."""
+        return cls(
+            frame, bases, coefficients, np.repeat(frame.base[None], len(bases), axis=0), composed
+        )
+
+    def targets(self, design: Design, term: int, rows: slice = slice(None)) -> Array:
+        """Return g_j at the rows of a design."""
+        return self.frame.points(design.times(self.coefficients, term, rows))
+
+    def predict(self, design: Design) -> Array:
+        """Return the working points, not projected, at the rows of a design."""
+        geometry, base = self.frame.geometry, self.frame.base
+        predictions = np.empty((len(design), *geometry.shape))
+        step = max(CACHE_ENTRIES // base.size, 256)
+        for start in range(0, len(design), step):
+            rows = slice(start, start + step)
+            if self.composed:
+                points = base
+                for term, centre in enumerate(self.centres):
+                    points = geometry.transport(centre, self.targets(design, term, rows), points)
+            else:
+                points = self.frame.points(design.times(self.coefficients, rows=rows))
+            predictions[rows] = points
+        return predictions

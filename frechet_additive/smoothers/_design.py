@@ -1,0 +1,99 @@
+"""The sparse matrix B of all terms' bases side by side, and its three products."""
+
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from .._compile import compiled
+from ..protocol import Array
+from ._bases import Basis
+
+
+class Design:
+    """The bases of p terms, evaluated at the rows of ``X`` (n, p).
+
+    ``blocks[j]`` is the slice of term j among the ``size`` columns.
+    """
+
+    def __init__(self, bases: Sequence[Basis], X: Array) -> None:
+        self.bases = tuple(bases)
+        self.blocks = slices([basis.size for basis in bases])
+        self.size = self.blocks[-1].stop
+        rows = [basis.rows(x) for basis, x in zip(bases, X.T, strict=True)]
+        self._entries = slices([values.shape[1] for _, values in rows])
+        self._columns = np.concatenate(
+            [columns + block.start for (columns, _), block in zip(rows, self.blocks, strict=True)],
+            axis=1,
+        )
+        self._values = np.concatenate([values for _, values in rows], axis=1)
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def matrix(self) -> csr_array:
+        """Return B as a SciPy matrix."""
+        count, width = self._values.shape
+        entries = self._values.ravel(), self._columns.ravel(), np.arange(count + 1) * width
+        return csr_array(entries, shape=(count, self.size))
+
+    def gram(self, weights: Array) -> Array:
+        """Return BᵀWB, of shape (size, size)."""
+        half = _half_gram(self._columns, self._values, weights, self.size)
+        return np.asarray(half + half.T)
+
+    def cross(self, weights: Array, responses: Array) -> Array:
+        """Return BᵀWZ, of shape (size, D), for responses Z (n, D)."""
+        return _cross(
+            self._columns, self._values, weights, np.ascontiguousarray(responses), self.size
+        )
+
+    def times(
+        self, coefficients: Array, term: int | None = None, rows: slice = slice(None)
+    ) -> Array:
+        """Return BC, of shape (n, D), or the part of it that one term or some rows make."""
+        entries = slice(0, self._values.shape[1]) if term is None else self._entries[term]
+        columns, values = self._columns[rows], self._values[rows]
+        return _times(
+            columns, values, np.ascontiguousarray(coefficients), entries.start, entries.stop
+        )
+
+
+def slices(sizes: Sequence[int]) -> list[slice]:
+    """Return consecutive slices of the given lengths."""
+    return [slice(start, stop) for start, stop in pairwise(accumulate(sizes, initial=0))]
+
+
+@compiled
+def _half_gram(columns: Array, values: Array, weights: Array, size: int) -> Array:
+    half = np.zeros((size, size))
+    for row in range(len(columns)):
+        for a in range(columns.shape[1]):
+            line, weighted = half[columns[row, a]], weights[row] * values[row, a]
+            line[np.uint32(columns[row, a])] += weighted * values[row, a] / 2
+            for b in range(a):
+                line[np.uint32(columns[row, b])] += weighted * values[row, b]
+    return half
+
+
+@compiled
+def _cross(columns: Array, values: Array, weights: Array, responses: Array, size: int) -> Array:
+    cross = np.zeros((size, responses.shape[1]))
+    for row in range(len(columns)):
+        for entry in range(columns.shape[1]):
+            column, weighted = columns[row, entry], weights[row] * values[row, entry]
+            for d in range(responses.shape[1]):
+                cross[column, d] += weighted * responses[row, d]
+    return cross
+
+
+@compiled
+def _times(columns: Array, values: Array, coefficients: Array, first: int, last: int) -> Array:
+    product = np.zeros((len(columns), coefficients.shape[1]))
+    for row in range(len(columns)):
+        for entry in range(first, last):
+            column, value = columns[row, entry], values[row, entry]
+            for d in range(coefficients.shape[1]):
+                product[row, d] += value * coefficients[column, d]
+    return product

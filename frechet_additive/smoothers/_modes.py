@@ -1,0 +1,120 @@
+"""Each basis, rotated into modes: centred, orthonormal on the data, smoothest first.
+
+This is the Demmler-Reinsch form, in which a roughness penalty is diagonal.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.linalg import null_space
+from scipy.linalg.lapack import dsygvd
+
+from .._compile import compiled
+from ..protocol import Array
+from ._bases import Basis, Spline
+from ._design import Design, slices
+from ._sample import Sample
+
+
+class Modes:
+    """The modes of every term of a sample.
+
+    Attributes
+    ----------
+    design : Design
+    rotation : array of shape (design.size, K)
+        The coefficients of each mode in the design.
+    frequencies : array of shape (K,)
+        Half-waves over the predictor's range; 0 for the modes that are never penalised, which
+        are straight lines and the contrasts of a category.
+    blocks : list of slice
+        The modes of each term.
+    design_gram, gram : arrays
+        Weighted mean products of the design's columns, and of the modes.
+    """
+
+    def __init__(self, sample: Sample, pieces: Sequence[int]) -> None:
+        self.sample = sample
+        self.design = Design(
+            [t.basis(k) for t, k in zip(sample.terms, pieces, strict=True)], sample.X
+        )
+        self.design_gram = self.design.gram(sample.weights)
+        columns = self.design.blocks
+        parts = [
+            _modes(b, self.design_gram[k, k])
+            for b, k in zip(self.design.bases, columns, strict=True)
+        ]
+        self.blocks = slices([len(frequencies) for _, frequencies in parts])
+        self.frequencies = np.concatenate([frequencies for _, frequencies in parts])
+        self.rotation = np.zeros((self.design.size, len(self.frequencies)))
+        for (vectors, _), rows, block in zip(parts, columns, self.blocks, strict=True):
+            self.rotation[rows, block] = vectors
+        self.gram = self.rotation.T @ self.design_gram @ self.rotation
+
+    def cross(self, responses: Array) -> Array:
+        """Return the weighted mean products (K, D) of the modes with responses (n, D)."""
+        return np.asarray(self.rotation.T @ self.design.cross(self.sample.weights, responses))
+
+    def values(self, term: int, most: int | None = None) -> Array:
+        """Return a term's smoothest modes at the rows, of shape (n, k)."""
+        return self.design.times(self.rotation[:, self.blocks[term]][:, :most], term)
+
+    def residuals(self, responses: Array, coefficients: Array) -> Array:
+        """Return what a fit with these coefficients (K, D) leaves of centred responses."""
+        fitted = self.design.times(self.rotation @ coefficients)
+        return np.asarray(np.subtract(responses, fitted, out=fitted))
+
+    def by_term(self, values: Array) -> Array:
+        """Sum one number for each mode within each term."""
+        return np.array([values[block].sum() for block in self.blocks])
+
+
+def _modes(basis: Basis, gram: Array) -> tuple[Array, Array]:
+    shares = gram.sum(axis=0)
+    if not isinstance(basis, Spline):
+        roots = np.sqrt(shares)
+        return null_space(roots[None]) / roots[:, None], np.zeros(basis.size - 1)
+    if basis.outside == "continue":
+        return _line(basis.knots, 1, gram)[:, None], np.zeros(1)
+    # This pencil is definite even where gaps and ties leave the Gram matrix singular.
+    stiffness = basis.size**-3.0
+    support, vectors, _ = dsygvd(gram, gram + stiffness * _roughness(basis.knots, basis.size))
+    kept = slice(-2, -1 - np.count_nonzero(support > 1e-9), -1)  # the last is the constant
+    vectors = vectors[:, kept] / np.sqrt(support[kept])
+    frequencies = (np.maximum(1 / support[kept] - 1, 0) / stiffness) ** (1 / 6)
+    if not basis.period and len(frequencies):
+        vectors[:, 0], frequencies[0] = _line(basis.knots, 3, gram), 0
+    return vectors - shares @ vectors, frequencies
+
+
+def _line(knots: Array, degree: int, gram: Array) -> Array:
+    """Return the standardised predictor, whose coefficients are the Greville abscissae."""
+    line = np.convolve((knots[1:-1] - knots[0]) / (knots[-1] - knots[0]), np.ones(degree), "valid")
+    line -= gram.sum(axis=0) @ line
+    return np.asarray(line / np.sqrt(line @ gram @ line))
+
+
+@compiled
+def _roughness(knots: Array, size: int) -> Array:
+    """Return the penalty of cubic B-splines, which is ω⁶ + ω⁴ on a wave of frequency ω.
+
+    Third derivatives order the modes, and second ones put the line before the parabola. Each is
+    measured in units of the local knot spacing, so that a skewed predictor is even-handed.
+    """
+    pieces = len(knots) - 7
+    roughness = np.zeros((size, size))
+    for piece in range(pieces):
+        t = knots[piece + 1 : piece + 7]
+        unit = (t[4] - t[1]) / 3 * pieces / np.pi
+        derivative = np.eye(4)
+        for span in (3, 2, 1):
+            for k in range(span):
+                width = (t[k + 3] - t[k + 3 - span]) / span / unit
+                for a in range(4):
+                    derivative[k, a] = (derivative[k + 1, a] - derivative[k, a]) / width
+            for a in range(4 if span < 3 else 0):
+                for b in range(4):
+                    for k in range(span):
+                        product = derivative[k, a] * derivative[k, b] / span / pieces
+                        roughness[(piece + a) % size, (piece + b) % size] += product
+    return roughness

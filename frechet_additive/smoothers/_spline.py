@@ -1,0 +1,183 @@
+"""Penalised cubic splines whose size, smoothing and rank are chosen from the data."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..protocol import Array
+from ._bases import Spline
+from ._dependence import Dependence
+from ._design import Design
+from ._directions import bands, fitted_directions, shrinkage
+from ._modes import Modes
+from ._reml import RESOLUTION, Penalties
+from ._sample import Sample
+from ._smoother import AdditiveSmoother, NodeSmoother
+
+MOST_PIECES = 128
+NODES_PER_PIECE = 6
+
+
+@dataclass(frozen=True)
+class Band:
+    """Directions (D, r) of the response that share a penalty, and the share of each to keep.
+
+    ``directions`` is None for the band of all directions.
+    """
+
+    penalty: Array
+    inverse: Array
+    directions: Array | None = None
+    shares: Array | float = 1.0
+
+
+def spline_smoother(sample: Sample, responses: Array, low_rank: bool) -> "SplineSmoother":
+    """Return the smoother for centred responses (n, D), with as many knots as they need."""
+    count, curved = len(sample), np.array([term.curved for term in sample.terms])
+    budget = max(600 // max(curved.sum(), 1), 5)  # the solve is cubic in the number of knots
+    pieces = np.full(len(curved), min(int(3.3 * count**0.25), 24, budget))
+    most = [min(len(term.values), count // 3, MOST_PIECES, 2 * budget) for term in sample.terms]
+    while True:
+        smoother = SplineSmoother(Penalties(Modes(sample, pieces.tolist())), responses, low_rank)
+        growing = curved & (pieces < most)
+        if growing.any():
+            growing &= smoother.too_stiff(responses, pieces)
+        if not growing.any():
+            return smoother
+        pieces = np.where(growing, np.minimum(2 * pieces, most), pieces)
+
+
+class SplineSmoother(AdditiveSmoother):
+    """The joint penalised fit of all terms, on fixed knots.
+
+    A pilot fit gives all directions of the response one penalty. With ``low_rank``, directions
+    in which the pilot is noise are dropped, and the strong ones get penalties of their own.
+    """
+
+    def __init__(self, penalties: Penalties, responses: Array, low_rank: bool) -> None:
+        self.penalties, self.low_rank = penalties, low_rank
+        self.modes = modes = penalties.modes
+        self.sample, self.design, self.gram = modes.sample, modes.design, modes.design_gram
+        self.bands: list[Band] = []
+        self.degrees_of_freedom = np.zeros(len(modes.blocks))
+        self.inflation = np.ones(len(modes.blocks))
+        self.total = float(self.sample.weights @ np.vecdot(responses, responses))
+        cross = modes.cross(responses)
+        if not cross.any():
+            return
+        self._dependence = Dependence(modes)
+        pilot = self._pilot(responses, cross)
+        several = low_rank and responses.shape[1] > 1
+        self.bands = self._split(pilot, responses, cross) if several else [pilot]
+        for band in self.bands:
+            kept = np.max(band.shares) * modes.by_term(1 - band.penalty * band.inverse.diagonal())
+            self.degrees_of_freedom = np.maximum(self.degrees_of_freedom, kept)
+
+    def solve(self, cross: Array) -> Array:
+        cross = self.modes.rotation.T @ cross
+        coefficients = np.zeros_like(cross)
+        for band in self.bands:
+            if band.directions is None:
+                coefficients += band.inverse @ cross
+            else:
+                coefficients += (
+                    band.inverse @ (cross @ band.directions * band.shares) @ band.directions.T
+                )
+        return np.asarray(self.modes.rotation @ coefficients)
+
+    def retuned(self, responses: Array) -> "SplineSmoother":
+        return SplineSmoother(self.penalties, responses, self.low_rank)
+
+    def at_nodes(self, term: int) -> NodeSmoother:
+        modes, basis, x = self.modes, self.design.bases[term], self.sample.X[:, [term]]
+        block = modes.blocks[term]
+        rotation = modes.rotation[self.design.blocks[term], block]
+        penalty = self.bands[0].penalty[block] if self.bands else np.inf
+        matrix = 1 + rotation / (1 + penalty) @ rotation.T
+        source = nodes = Design([basis], x)
+        if isinstance(basis, Spline):
+            count = len(basis.breaks) - 1
+            steps = np.linspace(0, count, max(NODES_PER_PIECE * count, 32) + 1)
+            hats = Spline(np.interp(steps, np.arange(count + 1), basis.breaks), 1, basis.outside)
+            nodes = Design([hats], x)
+            matrix = Design([basis], hats.breaks[: hats.size, None]).times(matrix)
+        return NodeSmoother(nodes, matrix, source, self.sample.weights)
+
+    def too_stiff(self, responses: Array, pieces: Array) -> Array:
+        """Tell which terms use most of their freedom, or leave a pattern finer than their knots."""
+        sample = self.sample
+        residuals = self.design.times(self.solve(self.cross(responses)))
+        residuals -= responses
+        squares = np.vecdot(residuals, residuals)
+        if sample.weights @ squares <= 1e-10 * self.total:
+            return np.zeros(len(pieces), dtype=bool)
+        bins = Design(
+            [
+                t.basis(4 * k, 0) if t.curved else t.basis(k)
+                for t, k in zip(sample.terms, pieces, strict=True)
+            ],
+            sample.X,
+        )
+        sums = bins.cross(sample.weights, residuals)
+        expected = bins.cross(sample.weights**2, squares[:, None])[:, 0]
+        ratios = np.vecdot(sums, sums) / np.maximum(expected, 1e-300)
+        filled = np.maximum([np.count_nonzero(expected[block]) for block in bins.blocks], 1)
+        pattern = np.array([ratios[block].sum() for block in bins.blocks]) / filled / self.inflation
+        return np.asarray(
+            (self.degrees_of_freedom > 0.7 * (pieces + 2)) | (pattern > 1 + np.sqrt(8 / filled))
+        )
+
+    def _band(
+        self, penalty: Array, directions: Array | None = None, shares: Array | float = 1.0
+    ) -> Band:
+        return Band(penalty, self.penalties.inverse(penalty), directions, shares)
+
+    def _pilot(self, responses: Array, cross: Array) -> Band:
+        if not self._dependence.present:
+            return self._band(self.penalties.choose(cross, self.total, self.inflation))
+        # Start stiff: a fit that already follows the groups' noise would hide their dependence.
+        pilot = self._band(self.penalties.halving(2.0))
+        for _ in range(3):
+            self.inflation, _ = self._dependence.inflation(
+                responses, pilot.inverse @ cross, pilot.inverse
+            )
+            pilot = self._band(self.penalties.choose(cross, self.total, self.inflation))
+        return pilot
+
+    def _split(self, pilot: Band, responses: Array, cross: Array) -> list[Band]:
+        modes, coefficients = self.modes, pilot.inverse @ cross
+        directions, energies = fitted_directions(modes.gram, coefficients)
+        hat = pilot.inverse @ modes.gram
+        spent = np.maximum(modes.by_term(np.vecdot(hat, hat.T)), 0)  # the trace of S², term by term
+        residual_count = max(len(self.sample) - 1 - 2 * hat.trace() + spent.sum(), 1)
+        unexplained = self.total - 2 * np.vdot(coefficients, cross) + energies.sum()
+
+        responses, cross, coefficients = (
+            responses @ directions,
+            cross @ directions,
+            coefficients @ directions,
+        )
+        _, inflation = self._dependence.inflation(responses, coefficients, pilot.inverse)
+        totals = self.sample.weights @ np.square(responses, out=responses)
+        floor = RESOLUTION * self.total
+        noise = (
+            np.maximum(totals - 2 * np.vecdot(coefficients.T, cross.T) + energies, floor)
+            / residual_count
+        )
+        # One row of the fit holds the noise of its worst term; ``df`` counts in such rows.
+        worst = inflation.max(axis=0)
+        total_noise = max(unexplained, floor) / residual_count * self.inflation.max()
+        shares, strong = shrinkage(energies, noise * worst, total_noise, spent @ inflation / worst)
+
+        found = []
+        for members in bands(energies / noise / worst, np.flatnonzero(strong)):
+            scaled, total = (
+                cross[:, members] / np.sqrt(noise[members]),
+                (totals / noise)[members].sum(),
+            )
+            penalty = self.penalties.choose(scaled, total, inflation[:, members].mean(axis=1))
+            found.append(self._band(penalty, directions[:, members], shares[members]))
+        weak = ~strong & (shares > 0)
+        if weak.any():
+            found.append(Band(pilot.penalty, pilot.inverse, directions[:, weak], shares[weak]))
+        return found
