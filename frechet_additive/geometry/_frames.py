@@ -61,8 +61,3 @@ class TangentFrame(Frame):
             return frame, vectors
         carried = self.geometry.transport(self.base, self.points(CARRY_SCALE * vectors), base)
         return frame, np.asarray(frame.coordinates(carried) / CARRY_SCALE)
-
-
-def frame_at(geometry: Geometry, base: Array, points: Array) -> Frame:
-    """Return a frame at ``base`` that spans the directions of ``points``."""
-    return TangentFrame(geometry, base)

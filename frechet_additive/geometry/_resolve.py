@@ -4,7 +4,9 @@ from typing import Any
 
 from ..protocol import Array, GeodesicTransportSpace, Labels, SpaceLike
 from ..registry import resolve_space
+from ._frames import Frame, TangentFrame
 from ._geometry import ChartGeometry, FlatGeometry, Geometry, TangentGeometry
+from ._landmarks import LandmarkFrame
 from ._points import as_points, check_points, labels_of
 
 
@@ -28,3 +30,10 @@ def geometry_for(space: GeodesicTransportSpace, example: Array) -> Geometry:
     if hasattr(space, "log") and hasattr(space, "exp"):
         return TangentGeometry(space, example)
     return Geometry(space, example)
+
+
+def frame_at(geometry: Geometry, base: Array, points: Array) -> Frame:
+    """Return a frame at ``base`` that spans the directions of ``points``."""
+    if geometry.has_log:
+        return TangentFrame(geometry, base)
+    return LandmarkFrame.spanning(geometry, base, points)

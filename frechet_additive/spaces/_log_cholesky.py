@@ -9,6 +9,9 @@ from ..protocol import Array
 from ._flat import FlatSpace
 from ._matrices import PositiveDefiniteMatrices, as_stack, cholesky_into
 
+# The share of a variable's variance that the variables before it must leave unexplained.
+SOUND_PIVOT = 1e-7
+
 
 class LogCholesky(FlatSpace, PositiveDefiniteMatrices):
     """Positive definite matrices (..., m, m), compared through their Cholesky factors.
@@ -36,6 +39,18 @@ class LogCholesky(FlatSpace, PositiveDefiniteMatrices):
         factors[..., rows, columns] = coordinates
         factors[..., range(size), range(size)] = np.exp(coordinates[..., rows == columns])
         return np.asarray(factors @ factors.mT)
+
+    def faults(self, points: Array) -> dict[int, str]:
+        """Name the invalid matrices. One with a sound factor is valid at any condition number."""
+        found = super().faults(points)
+        factor = np.zeros(points.shape[1:])
+        for row in [row for row, fault in found.items() if fault.startswith("is singular")]:
+            matrix = np.ascontiguousarray(points[row], dtype=float)
+            if cholesky_into(matrix, 0.0, factor) and np.all(
+                factor.diagonal() ** 2 > SOUND_PIVOT * matrix.diagonal()
+            ):
+                del found[row]
+        return found
 
 
 @compiled
