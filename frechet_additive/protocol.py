@@ -7,7 +7,7 @@ No space needs to inherit from these classes: an ability is found by its methods
 """
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Protocol, TypeAlias, runtime_checkable
 
 import numpy as np
@@ -82,6 +82,19 @@ class HasTangentProjection(Protocol):
 
     def to_tangent(self, base: Array, array: Array) -> Array:
         """Project an array, shaped like a logarithm, on the tangent space at ``base``."""
+
+
+@runtime_checkable
+class HasHessian(Protocol):
+    """Newton steps for large points. It needs ``isometric_log``, and vectors shaped like points."""
+
+    def log_and_hessian(
+        self, base: Array, points: Array
+    ) -> tuple[Array, Callable[[Array, Array], Array]]:
+        """Return n logarithms, and the map from a vector and weights (n,) to H · vector.
+
+        H is the Hessian at ``base`` of Σ w d² / 2, for weights that sum to 1.
+        """
 
 
 @runtime_checkable

@@ -34,18 +34,15 @@ class AutogradProblem(Problem):
         farthest = self.points[[self.distances(heaviest)[0].argmax()]]
         return self.geometry.geodesic(heaviest, farthest, 0.3)
 
-    def sums(
-        self, bases: Array, weights: Array, columns: Array | None = None
-    ) -> tuple[Array, Array, Array, Array]:
-        descents, objectives, spreads = [], [], []
+    def sums(self, bases: Array, weights: Array, columns: Array | None = None) -> Array:
+        table = []
         for row, base in enumerate(np.broadcast_to(bases, (len(weights), *bases.shape[1:]))):
             points = self.points if columns is None else self.points[columns[row]]
             pull_back, squares = autograd.make_vjp(self._squares)(base, points)
             gradient = self.manifold.euclidean_to_riemannian_gradient(base, pull_back(weights[row]))
-            descents.append(-np.ravel(gradient) / 2)
-            objectives.append(weights[row] @ squares)
-            spreads.append(np.abs(weights[row]) @ np.sqrt(np.abs(squares)))
-        return np.array(objectives), np.array(descents), np.array(spreads), np.array(spreads)
+            spread = np.abs(weights[row]) @ np.sqrt(np.abs(squares))
+            table.append(np.r_[weights[row] @ squares, spread, spread, -np.ravel(gradient) / 2])
+        return np.array(table)
 
     def move(self, bases: Array, vectors: Array) -> Array:
         return self._each(self.manifold.retraction, bases, vectors).reshape(bases.shape)

@@ -10,6 +10,7 @@ from ..geometry import Geometry
 from ..protocol import Array, Mask
 from ._descent import AcceleratedDescent
 from ._first_order import RSGD, RSPIDER, RSRG, RSVRG, GradientDescent
+from ._newton import NewtonProblem, newton_rows
 from ._problem import Problem
 from ._pymanopt import ConjugateGradient, SteepestDescent, TrustRegions
 from ._search import is_lower, reject_boundary, search
@@ -52,7 +53,8 @@ def resolve_solver(method: Any) -> Solver | None:
 def pose(geometry: Geometry, points: Array, weights: Array) -> Problem:
     """Return the problem, with the gradient that the space's abilities give."""
     if geometry.has_log:
-        return Problem(geometry, points, weights)
+        newton = len(weights) <= newton_rows(geometry, points)
+        return (NewtonProblem if newton else Problem)(geometry, points, weights)
     if not _is_differentiable(geometry):
         raise TypeError(
             f'{geometry.space!r} has no log and exp, which this solver needs. Use "auto".'
@@ -83,6 +85,7 @@ def solve(
 
             return *three_method_means(geometry, points, weights, start), none
     height = max(1, ROW_BLOCK_FLOATS // (len(points) + 8 * math.prod(geometry.shape)))
+    height = min(height, newton_rows(geometry, points) or height)
     starts = None if start is None else np.reshape(start, (-1, *geometry.shape))
     blocks = []
     with np.errstate(all="ignore"):  # a trial step may overflow; it is then refused

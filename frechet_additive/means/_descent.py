@@ -32,7 +32,19 @@ class AcceleratedDescent(Solver):
         converged = problem.convex & (state.norm <= self.tolerance * state.spread)
         blocked = np.zeros_like(converged)
         model = _Model(state.descent.shape, MEMORY if problem.isometric else 0)
-        steps, noise = state.descent.copy(), np.zeros(len(rows))
+        steps, noise = np.zeros_like(state.descent), np.zeros(len(rows))
+
+        def plan(rows: Array) -> None:
+            here = state[rows]
+            planned, forecast = problem.improve(model.step(rows, here), here, rows, self.tolerance)
+            reach = np.fmin(1, here.extent / np.linalg.norm(planned, axis=1))
+            steps[rows] = reach[:, None] * planned
+            landing = rows[forecast <= self.tolerance * here.spread]
+            if len(landing) and history is None:  # nobody needs the last evaluation
+                state.point[landing] = problem.move(state.point[landing], steps[landing])
+                converged[landing] = True
+
+        plan(rows[~converged])
         shaken = ~problem.convex
         if shaken.any():
             steps[shaken] += SHAKE * problem.random_directions(state[shaken])
@@ -45,18 +57,23 @@ class AcceleratedDescent(Solver):
             accepted = _is_progress(old, new, shaken[rows], noise[rows])
             taken, refused = rows[accepted], rows[~accepted]
             state[taken] = new[accepted]
-            shaken[taken] = False
-            model.learn(taken, step[accepted], (old.descent - new.descent)[accepted])
-            steps[taken] = model.step(taken, state[taken])
-            steps[refused] *= _backtrack(old, new, step)[~accepted, None]
-            converged[taken] = (new.norm <= self.tolerance * new.spread)[accepted]
-            slow = rows[~(accepted & (new.norm < 0.9 * old.norm)) & ~converged[rows]]
-            slow = slow[_may_be_rounding(state[slow], steps[slow])]
-            if len(slow):
-                noise[slow] = problem.rounding(state[slow], slow)
-                converged[slow] = (state.norm[slow] <= noise[slow]) & ~shaken[slow]
-            blocked[rows] = _is_short(state[rows], steps[rows], SHORTEST) & ~converged[rows]
             record(history, state)
+            shaken[taken] = False
+            converged[taken] = (new.norm <= self.tolerance * new.spread)[accepted]
+            if converged.all():
+                break
+            model.learn(taken, step[accepted], (old.descent - new.descent)[accepted])
+            plan(taken[~converged[taken]])
+            steps[refused] *= _backtrack(old, new, step)[~accepted, None]
+            slow = rows[~(accepted & (new.norm < 0.9 * old.norm)) & ~converged[rows]]
+            if len(slow):
+                here, step = state[slow], steps[slow]
+                small = (here.norm < 1e-3 * here.spread) | _is_short(here, step, 1e-2)
+                if small.any():
+                    noise[slow[small]] = problem.rounding(here[small], slow[small])
+                    converged[slow] = small & (here.norm <= noise[slow]) & ~shaken[slow]
+                stuck = _is_short(here, step, SHORTEST) | problem.at_wall(here, slow)
+                blocked[slow] = stuck & ~converged[slow]
         return Outcome(state, converged, blocked)
 
 
@@ -85,7 +102,7 @@ class _Model:
             self.pairs = [*self.pairs[1 - self.memory :], (step, change)]
 
     def step(self, rows: Array, state: State) -> Array:
-        """Apply the two-loop recursion, and keep the step within reach of the data."""
+        """Apply the two-loop recursion."""
         vector, shares = state.descent, []
         pairs = [(step[rows], change[rows]) for step, change in self.pairs]
         for step, change in reversed(pairs):
@@ -94,8 +111,7 @@ class _Model:
         vector = self.scale[rows, None] * vector
         for step, change in pairs:
             vector += (shares.pop() - np.vecdot(change, vector)[:, None]) * step
-        reach = np.fmin(1, state.extent / np.linalg.norm(vector, axis=1))
-        return np.asarray(reach[:, None] * vector)
+        return np.asarray(vector)
 
 
 def _is_progress(old: State, new: State, shaken: Mask, noise: Array) -> Mask:
@@ -109,10 +125,6 @@ def _backtrack(old: State, new: State, step: Array) -> Array:
     """Return the share of a refused step at which the slope, taken as linear, vanishes."""
     before, after = np.vecdot(old.descent, step), np.vecdot(new.descent, step)
     return np.asarray(np.clip(np.nan_to_num(before / (before - after), posinf=0), 0.1, 0.5))
-
-
-def _may_be_rounding(state: State, steps: Array) -> Mask:
-    return (state.norm < 1e-3 * state.spread) | _is_short(state, steps, 1e-2)
 
 
 def _is_short(state: State, steps: Array, share: float) -> Mask:

@@ -8,7 +8,7 @@ from itertools import count, islice
 import numpy as np
 
 from ..protocol import Array
-from ._problem import Problem, State
+from ._problem import SCALARS, Problem, State
 from ._solver import History, RowSolver, at_rounding, record
 
 
@@ -29,7 +29,7 @@ class _Pairs:
         columns, repeats = np.unique(np.concatenate(drawn), return_inverse=True)
         weights = np.bincount(repeats, np.concatenate(shares))
         tables = (np.tile(table, (len(bases), 1)) for table in (weights, columns))
-        return self.problem.sums(np.concatenate(bases), *tables)[1][:, None]
+        return self.problem.sums(np.concatenate(bases), *tables)[:, None, SCALARS:]
 
 
 class _EpochSolver(RowSolver):

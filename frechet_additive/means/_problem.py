@@ -14,7 +14,12 @@ from ..protocol import Array, Mask
 BLOCK_FLOATS = 2**17  # logarithms held at once: they stay in the cache
 MIN_PAIRS = 16  # among which the work on a large base point is shared
 NEGLIGIBLE = 1e-13  # a weight below this share of the largest moves a mean by rounding only
+NEARLY_SETTLED = (
+    1e-4  # the gradient, as a share of the spread, below which the objective is quadratic
+)
+WALL = 1e-3  # how much nearer to the boundary than its data and its next step a stuck row lies
 PROBE = 1e-3  # the share of the data's extent at which the metric is measured
+SCALARS = 3  # columns of a table of weighted sums that come before the descent
 JITTER = 4 * np.finfo(float).eps
 
 
@@ -65,6 +70,20 @@ class Problem:
         unique = getattr(self.geometry.space, "unique_means", False)
         return np.asarray(self.geometry.linear | (unique & ~self.signed))
 
+    @cached_property
+    def _depths(self) -> Array:
+        """How far each row's points lie from the boundary, on average."""
+        sizes = np.abs(self.weights)
+        depths = sizes @ self.geometry.space.boundary_distance(self.points)
+        return np.asarray(depths / sizes.sum(axis=1))
+
+    def at_wall(self, state: State, rows: Array) -> Mask:
+        """Tell which rows are pressed against the boundary: far nearer than the data, and pulled."""
+        if not (len(rows) and hasattr(self.geometry.space, "boundary_distance")):
+            return np.zeros(len(rows), dtype=bool)
+        depths = self.geometry.space.boundary_distance(state.point)
+        return self.signed[rows] & (depths < WALL * np.minimum(state.norm, self._depths[rows]))
+
     def rough_start(self) -> Array:
         """Return one point (1, ...) among the data, from which all rows can start."""
         pooled = np.abs(self.weights).sum(axis=0)
@@ -80,9 +99,20 @@ class Problem:
             sums = self.sums(bases, self.weights[rows])
         else:
             sums = self.sums(bases, *(table[rows] for table in self._support))
-        objective, descent, spread, extent = sums
-        bases = np.broadcast_to(bases, (len(rows), *self.geometry.shape)).copy()
+        return self.state(bases, sums)
+
+    def state(self, bases: Array, sums: Array) -> State:
+        """Return the state that a table of ``weighted_sums`` describes."""
+        objective, spread, extent = sums[:, :SCALARS].T
+        descent = sums[:, SCALARS:]
+        bases = np.broadcast_to(bases, (len(sums), *self.geometry.shape)).copy()
         return State(bases, objective, descent, self.norm(bases, descent, extent), spread, extent)
+
+    def improve(
+        self, steps: Array, state: State, rows: Array, tolerance: float
+    ) -> tuple[Array, Array]:
+        """Return the best known steps from the latest state, and bounds on the norms they reach."""
+        return steps, np.full(len(rows), np.inf)
 
     def attempt(self, state: State, steps: Array, rows: Array | None = None) -> State:
         """Evaluate after a step. A row whose step leaves the space gets an infinite objective."""
@@ -97,10 +127,8 @@ class Problem:
         reached.objective[~np.isfinite(reached.objective + reached.norm)] = np.inf
         return reached
 
-    def sums(
-        self, bases: Array, weights: Array, columns: Array | None = None
-    ) -> tuple[Array, Array, Array, Array]:
-        """Return objective, descent, spread and extent, for weights on ``points[columns]``."""
+    def sums(self, bases: Array, weights: Array, columns: Array | None = None) -> Array:
+        """Return the ``weighted_sums`` of weights on ``points[columns]``, block by block."""
         count, width = weights.shape
         pairs = max(BLOCK_FLOATS // math.prod(self.geometry.shape), MIN_PAIRS)
         height = count if len(bases) == 1 else max(1, pairs // width)
@@ -117,27 +145,25 @@ class Problem:
                 for part in parts
             )
             blocks.append(sum(terms, start=np.zeros(())))
-        totals = np.concatenate(blocks)
-        return totals[:, 0], totals[:, 3:], totals[:, 1], totals[:, 2]
+        return np.concatenate(blocks)
 
     def _terms(self, bases: Array, points: Array, weights: Array) -> Array:
-        logs = self.geometry.log(bases, points)
-        lengths = np.sqrt(np.einsum("...i,...i->...", logs, logs))
-        distances = lengths if self.isometric else self.geometry.distance(bases, points)
-        sizes = np.abs(weights)
-        scalars = [(weights, distances**2), (sizes, distances), (sizes, lengths)]
-        descent = weights @ logs[0] if len(logs) == 1 else (weights[:, None] @ logs)[:, 0]
-        return np.column_stack([*(np.vecdot(*pair) for pair in scalars), descent])
+        distances = None if self.isometric else self.geometry.distance(bases, points)
+        return weighted_sums(self.geometry.log(bases, points), distances, weights)
+
+    @cached_property
+    def counts(self) -> Mask:
+        """The weights that are not negligible."""
+        sizes = np.abs(self.weights)
+        return np.asarray(sizes > NEGLIGIBLE * sizes.max(axis=1, keepdims=True))
 
     @cached_property
     def _support(self) -> tuple[Array, Array] | None:
         """Each row's weights that count and their columns, if skipping the others pays."""
-        sizes = np.abs(self.weights)
-        counts = sizes > NEGLIGIBLE * sizes.max(axis=1, keepdims=True)
-        width = counts.sum(axis=1).max()
+        width = self.counts.sum(axis=1).max()
         if width > 0.9 * len(self.points):
             return None
-        columns = np.argsort(~counts, axis=1, kind="stable")[:, :width]
+        columns = np.argsort(~self.counts, axis=1, kind="stable")[:, :width]
         return np.take_along_axis(self.weights, columns, axis=1), columns
 
     def rounding(self, state: State, rows: Array | None = None) -> Array:
@@ -212,6 +238,18 @@ class Problem:
             some = self.points[self.random.integers(len(self.points), size=16)]
             vectors = self.random.normal(size=16) @ self.geometry.log(state.point[:, None], some)
         return _stretch(np.linalg.norm(vectors, axis=-1), state.extent)[:, None] * vectors
+
+
+def weighted_sums(logs: Array, distances: Array | None, weights: Array) -> Array:
+    """Tabulate objective, spread, extent and descent, from logarithms (k or 1, n, D).
+
+    Without distances, the lengths of the logarithms stand for them.
+    """
+    lengths = np.sqrt(np.einsum("...i,...i->...", logs, logs))
+    distances, sizes = lengths if distances is None else distances, np.abs(weights)
+    scalars = [(weights, distances**2), (sizes, distances), (sizes, lengths)]
+    descent = weights @ logs[0] if len(logs) == 1 else (weights[:, None] @ logs)[:, 0]
+    return np.column_stack([*(np.vecdot(*pair) for pair in scalars), descent])
 
 
 def _stretch(lengths: Array, wanted: Array) -> Array:

@@ -8,11 +8,9 @@ import pymanopt
 from pymanopt.manifolds.manifold import Manifold
 
 from ..protocol import Array
-from ._problem import Problem, State
+from ._problem import NEARLY_SETTLED, Problem, State
 from ._solver import History, record
 
-# Below this share of the spread, differences of the objective drown in rounding.
-NEARLY_SETTLED = 1e-4
 HESSIAN_STEP = 1e-5  # of the spread
 MAX_INNER_ITERATIONS = 50
 
@@ -79,7 +77,7 @@ class RescaledManifold(Manifold):  # type: ignore[misc]
                 self.tried = self.problem.evaluate(point)
             rise = float(self.tried.objective[0] - origin.objective[0]) / 2
             if max(self.unit, self.tried.norm[0]) < NEARLY_SETTLED * origin.spread[0]:
-                # The trapezoid rule on the slope gives the same rise without cancellation.
+                # Differences of the objective drown in rounding; the trapezoid rule does not.
                 descent = origin.descent + self.transport(point, origin.point, self.tried.descent)
                 path = self.problem.path(origin.point, point)
                 rise = -self.problem.inner(origin.point, descent, path, origin.extent) / 2

@@ -8,7 +8,7 @@ from ._problem import Problem
 from ._solver import Outcome, Solver
 
 CANDIDATES = 64  # data points whose objective is compared, to choose further starts
-RESTARTS = 4
+RESTARTS = 6
 OUTERMOST = 4  # points that show whether the data reach round the space
 EDGE = 1e-7  # of the spread: a mean closer than this to the boundary lies on it
 
@@ -16,15 +16,11 @@ EDGE = 1e-7  # of the spread: a mean closer than this to the boundary lies on it
 def search(solver: Solver, problem: Problem, start: Array | None) -> Outcome:
     """Minimise from ``start``, then from other points for rows that may have a better minimum."""
     outcome = _settle(solver, problem, problem.rough_start() if start is None else start)
-    doubtful = outcome.blocked.copy()
-    if not (problem.geometry.linear or getattr(problem.geometry.space, "unique_means", False)):
-        doubtful |= _reaches_round(problem, outcome.state.point)
-        restarts = RESTARTS
-    else:
-        restarts = 1
-    if doubtful.any():
-        rows = np.flatnonzero(doubtful)
-        starts = _best_points(problem.select(rows), restarts)
+    if problem.geometry.linear or getattr(problem.geometry.space, "unique_means", False):
+        return outcome
+    rows = np.flatnonzero(outcome.blocked | _reaches_round(problem, outcome.state.point))
+    if len(rows):
+        starts = _best_points(problem.select(rows))
         rivals = _settle(solver, problem.select(np.tile(rows, len(starts))), np.concatenate(starts))
         for block in np.arange(len(starts) * len(rows)).reshape(len(starts), -1):
             rival, held = rivals[block], outcome[rows]
@@ -88,18 +84,18 @@ def _reaches_round(problem: Problem, means: Array) -> Mask:
     counts = sizes > 1e-4 * sizes.max(axis=1, keepdims=True)
     distances = np.where(counts, problem.distances(means), 0)
     far = np.argpartition(-distances, min(OUTERMOST, sizes.shape[1]) - 1)[:, :OUTERMOST]
-    bases = means[:, None]
+    bases, ends = means[:, None], problem.points[far]
     try:
-        doubled = geometry.exp(bases, 2 * geometry.log(bases, problem.points[far]))
-        lengths = geometry.distance(bases, doubled)
+        lengths = geometry.distance(bases, geometry.transport(bases, ends, ends))
     except (ValueError, ArithmeticError):
         return np.ones(len(means), dtype=bool)
     return np.asarray(~(lengths >= 1.999 * np.take_along_axis(distances, far, 1)).all(axis=1))
 
 
-def _best_points(problem: Problem, count: int) -> Array:
-    """Return for each row the few data points, of a sample, with the least objective."""
-    total = len(problem.points)
-    sample = problem.points[problem.random.permutation(total)[: CANDIDATES if count > 1 else 4]]
+def _best_points(problem: Problem) -> Array:
+    """Return for each row the few points, of a sample and its opposites, of least objective."""
+    sample = problem.points[problem.random.permutation(len(problem.points))[:CANDIDATES]]
+    if hasattr(problem.geometry.space, "opposite"):
+        sample = np.concatenate([sample, problem.geometry.space.opposite(sample)])
     objectives = problem.distances(sample) ** 2 @ problem.weights.T
-    return sample[np.argsort(objectives, axis=0)[:count]]
+    return sample[np.argsort(objectives, axis=0)[:RESTARTS]]

@@ -7,8 +7,9 @@ import numpy as np
 from ..protocol import Array
 from ._curved_matrices import CurvedMatrices
 from ._geomstats import geomstats_module
+from ._hessian import SpectralHessian
 from ._matrices import symmetrise
-from ._matrix_algebra import algebra_for
+from ._matrix_algebra import Algebra, algebra_for
 
 
 class Affine(CurvedMatrices):
@@ -34,8 +35,17 @@ class Affine(CurvedMatrices):
     def log(self, base: Array, point: Array) -> Array:
         """Return logm(L⁻¹ X L⁻ᵀ), from the singular values of L⁻¹ times a factor of X."""
         algebra, (base, point) = algebra_for(base, point)
-        axes, roots = algebra.singular(algebra.solve(algebra.factor(base), algebra.factor(point)))
-        return algebra.unpack(algebra.compose(axes, 2 * np.log(roots)))
+        return algebra.unpack(algebra.compose(*_log_spectrum(algebra, base, point)))
+
+    def log_and_hessian(self, base: Array, points: Array) -> tuple[Array, SpectralHessian]:
+        """Add the Hessian: h coth h in the plane of two axes whose rates differ by 2 h."""
+        algebra = Algebra()
+        axes, rates = _log_spectrum(algebra, base, points)
+        halves = rates.astype(np.float32) / 2
+        gaps = np.abs(halves[:, None] - halves[..., None]) + np.float32(1e-9)
+        turns = axes.astype(np.float32)
+        hessian = SpectralHessian(turns, turns, (gaps / np.tanh(gaps) - 1) / 2, sign=1)
+        return algebra.compose(axes, rates), hessian
 
     def exp(self, base: Array, vector: Array) -> Array:
         """Return L expm(V) Lᵀ."""
@@ -55,3 +65,8 @@ class Affine(CurvedMatrices):
     def to_tangent(self, base: Array, array: Array) -> Array:
         """Return the symmetric part."""
         return symmetrise(array)
+
+
+def _log_spectrum(algebra: Algebra, base: Array, point: Array) -> tuple[Array, Array]:
+    axes, roots = algebra.singular(algebra.solve(algebra.factor(base), algebra.factor(point)))
+    return axes, 2 * np.log(roots)

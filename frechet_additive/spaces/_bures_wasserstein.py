@@ -1,5 +1,7 @@
 """Positive definite matrices as centred Gaussian laws under the 2-Wasserstein metric."""
 
+from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -7,6 +9,7 @@ import numpy as np
 from ..protocol import Array
 from ._curved_matrices import CurvedMatrices
 from ._geomstats import geomstats_module
+from ._hessian import SpectralHessian
 from ._matrix_algebra import Algebra, algebra_for
 
 
@@ -38,9 +41,34 @@ class BuresWasserstein(CurvedMatrices):
         """Return (T − I) L."""
         algebra, (base, point) = algebra_for(base, point)
         lower = algebra.factor(base)
-        lifted = algebra.solve(lower, _root(algebra, lower, point), transposed=True)
+        root = algebra.compose(*_root_spectrum(algebra, lower, point))
+        lifted = algebra.solve(lower, root, transposed=True)
         lifted -= lower
         return algebra.unpack(lifted)
+
+    def log_and_hessian(
+        self, base: Array, points: Array
+    ) -> tuple[Array, Callable[[Array, Array], Array]]:
+        """Add the Hessian: the horizontal part of the derivative of the polar factor in T L."""
+        algebra = Algebra()
+        lower = algebra.factor(base)
+        axes, values = _root_spectrum(algebra, lower, points)
+        aligned = algebra.solve(lower, algebra.stretch(axes, values), transposed=True)
+        logs = aligned @ axes.mT
+        logs -= lower
+
+        @cache
+        def parts() -> tuple[SpectralHessian, tuple[Array, Array]]:
+            unit = values.max()  # keeps single precision in range
+            shares = (values / unit).astype(np.float32)
+            kernel = -1 / (shares[:, None] + shares[..., None])
+            return SpectralHessian(aligned / np.sqrt(unit), axes, kernel, -1), np.linalg.eigh(base)
+
+        def hessian(vector: Array, weights: Array) -> Array:
+            lifted, spectrum = parts()
+            return _horizontal(lifted(vector, weights), lower, *spectrum)
+
+        return logs, hessian
 
     def exp(self, base: Array, vector: Array) -> Array:
         """Return (L + V)(L + V)ᵀ."""
@@ -51,24 +79,28 @@ class BuresWasserstein(CurvedMatrices):
         """Return T C T, with T the optimal map from ``a`` to ``b``."""
         algebra, (a, b, c) = algebra_for(a, b, c)
         lower = algebra.factor(a)
-        moved = algebra.times(_root(algebra, lower, b), algebra.solve(lower, algebra.factor(c)))
+        root = algebra.compose(*_root_spectrum(algebra, lower, b))
+        moved = algebra.times(root, algebra.solve(lower, algebra.factor(c)))
         return algebra.gram(algebra.solve(lower, moved, transposed=True))
 
     def to_tangent(self, base: Array, array: Array) -> Array:
-        """Return the nearest S L with S symmetric, which solves S A + A S = V Lᵀ + L Vᵀ."""
-        lower = Algebra().factor(base)
-        left, values, right = np.linalg.svd(lower)
-        columns = values[..., None, :]
-        turned = left.mT @ array @ right.mT * columns
-        solution = (turned + turned.mT) / (columns**2 + columns.mT**2)
-        return np.asarray(left @ (solution * columns) @ right)
+        """Return the nearest S L with S symmetric."""
+        return _horizontal(array, Algebra().factor(base), *np.linalg.eigh(base))
 
     def boundary_distance(self, points: Array) -> Array:
         """Return the distance to the singular matrices: the root of the least eigenvalue."""
         return np.asarray(np.sqrt(np.maximum(np.linalg.eigvalsh(points)[..., 0], 0)))
 
 
-def _root(algebra: Algebra, lower: Array, target: Array) -> Array:
-    """Return (Lᵀ B L)^(1/2), which is Lᵀ T L."""
+def _horizontal(array: Array, lower: Array, values: Array, axes: Array) -> Array:
+    """Return S L, solving S A + A S = V Lᵀ + L Vᵀ in the eigenvectors of A."""
+    turned_lower = axes.mT @ lower
+    product = axes.mT @ array @ turned_lower.mT
+    solution = (product + product.mT) / (values[..., None] + values[..., None, :])
+    return np.asarray(axes @ solution @ turned_lower)
+
+
+def _root_spectrum(algebra: Algebra, lower: Array, target: Array) -> tuple[Array, Array]:
+    """Return the eigenvectors and eigenvalues of (Lᵀ B L)^(1/2), which is Lᵀ T L."""
     product = algebra.times(lower, algebra.factor(target), transposed=True)
-    return algebra.compose(*algebra.singular(product))
+    return algebra.singular(product, limit=1e-8)  # a root loses fewer digits than a logarithm

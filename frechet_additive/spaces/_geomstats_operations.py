@@ -8,6 +8,7 @@ import numpy as np
 from ..protocol import Array, Mask
 
 CLOSE = 1e-3  # below this, a distance computed by arccos or arccosh has lost digits
+TINY = 1e-8  # what geomstats takes for zero
 NUDGE = 1e-3
 RUNG_SCALE = 0.25  # shortens a vector so that the ladder stays where logarithms are unique
 
@@ -39,13 +40,19 @@ def log(manifold: Any, base: Array, point: Array) -> Array:
 
 
 def exp(manifold: Any, base: Array, vector: Array) -> Array:
-    """Return exponentials."""
+    """Return exponentials, also of the tiny vectors that some metrics round to zero."""
     if _is_product(manifold):
         return np.asarray(manifold.embed_to_product(_by_factor(exp, manifold, base, vector)))
     points = base.copy()
-    moving = _sizes(vector) != 0
+    sizes = _sizes(vector)
+    moving = sizes != 0
     if moving.any():
         points[moving] = manifold.metric.exp(vector[moving], base[moving])
+    stuck = np.flatnonzero((sizes <= TINY) & (_sizes(points - base) < sizes / 50))
+    if len(stuck):
+        straight = base[stuck] + manifold.to_tangent(vector[stuck], base[stuck])
+        inside = np.reshape(manifold.belongs(straight), len(stuck))
+        points[stuck[inside]] = straight[inside]
     return points
 
 

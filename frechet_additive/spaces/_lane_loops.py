@@ -1,7 +1,8 @@
 """Linear algebra on many small matrices at once, one matrix in each SIMD lane.
 
-Arrays have shape (blocks, m, m, lanes). Every innermost loop runs over the lanes, so that the
-compiler vectorises it whatever m is. An operand with one block serves all blocks.
+Arrays are indexed [block, column, row, lane]. Every innermost loop runs over the lanes, so that the
+compiler vectorises it whatever m is. Columns come first because a rotation of two columns is only
+vectorised if they do not interleave in memory. An operand with one block serves all blocks.
 """
 
 import numpy as np
@@ -17,27 +18,27 @@ ORTHOGONAL = 1e-31  # the squared cosine between columns that rounding leaves
 def pack(stack: Array, rows: Array, lanes: int) -> Array:
     """Lay ``stack[rows]`` out in lanes. The last matrix fills the last block."""
     size = stack.shape[1]
-    flat = stack.reshape(len(stack), size * size)
-    packed = np.empty((-(-len(rows) // lanes), size * size, lanes))
+    packed = np.empty((-(-len(rows) // lanes), size, size, lanes))
     for block in range(len(packed)):
         for lane in range(lanes):
             row = rows[min(block * lanes + lane, len(rows) - 1)]
-            for entry in range(size * size):
-                packed[block, entry, lane] = flat[row, entry]
-    return packed.reshape(len(packed), size, size, lanes)
+            for i in range(size):
+                for j in range(size):
+                    packed[block, j, i, lane] = stack[row, i, j]
+    return packed
 
 
 @compiled
 def unpack(packed: Array, count: int) -> Array:
     """Undo ``pack``."""
     blocks, size, _, lanes = packed.shape
-    flat = packed.reshape(blocks, size * size, lanes)
-    stack = np.empty((count, size * size))
+    stack = np.empty((count, size, size))
     for block in range(blocks):
         for lane in range(min(lanes, count - block * lanes)):
-            for entry in range(size * size):
-                stack[block * lanes + lane, entry] = flat[block, entry, lane]
-    return stack.reshape(count, size, size)
+            for i in range(size):
+                for j in range(size):
+                    stack[block * lanes + lane, i, j] = packed[block, j, i, lane]
+    return stack
 
 
 @compiled
@@ -49,17 +50,17 @@ def factor_in_place(a: Array) -> bool:
         for j in range(size):
             for i in range(j):
                 for lane in range(lanes):
-                    a[block, i, j, lane] = 0.0
+                    a[block, j, i, lane] = 0.0
             for i in range(j, size):
                 for k in range(j):
                     for lane in range(lanes):
-                        a[block, i, j, lane] -= a[block, i, k, lane] * a[block, j, k, lane]
+                        a[block, j, i, lane] -= a[block, k, i, lane] * a[block, k, j, lane]
             for lane in range(lanes):
                 failures += not 0 < a[block, j, j, lane] < np.inf
                 a[block, j, j, lane] = np.sqrt(a[block, j, j, lane])
             for i in range(j + 1, size):
                 for lane in range(lanes):
-                    a[block, i, j, lane] /= a[block, j, j, lane]
+                    a[block, j, i, lane] /= a[block, j, j, lane]
     return failures == 0
 
 
@@ -74,13 +75,13 @@ def solve(lower: Array, right: Array, transposed: bool) -> Array:
             i = size - 1 - step if transposed else step
             for j in range(size):
                 for lane in range(lanes):
-                    x[block, i, j, lane] = right[b, i, j, lane]
-                for k in range(i + 1, size) if transposed else range(0, i):
+                    x[block, j, i, lane] = right[b, j, i, lane]
+                for k in range(i + 1, size) if transposed else range(i):
                     p, q = max(i, k), min(i, k)
                     for lane in range(lanes):
-                        x[block, i, j, lane] -= lower[a, p, q, lane] * x[block, k, j, lane]
+                        x[block, j, i, lane] -= lower[a, q, p, lane] * x[block, j, k, lane]
                 for lane in range(lanes):
-                    x[block, i, j, lane] /= lower[a, i, i, lane]
+                    x[block, j, i, lane] /= lower[a, i, i, lane]
     return x
 
 
@@ -94,11 +95,11 @@ def times(left: Array, right: Array, transposed: bool) -> Array:
         for i in range(size):
             for j in range(size):
                 for lane in range(lanes):
-                    product[block, i, j, lane] = 0.0
+                    product[block, j, i, lane] = 0.0
                 for k in range(size):
                     p, q = (k, i) if transposed else (i, k)
                     for lane in range(lanes):
-                        product[block, i, j, lane] += left[a, p, q, lane] * right[b, k, j, lane]
+                        product[block, j, i, lane] += left[a, q, p, lane] * right[b, j, k, lane]
     return product
 
 
@@ -115,12 +116,12 @@ def compose(columns: Array, values: Array) -> Array:
                     total[lane] = 0.0
                 for k in range(size):
                     for lane in range(lanes):
-                        scaled = columns[b, i, k, lane] * values[b, k, lane]
-                        total[lane] += scaled * columns[b, j, k, lane]
-                for lane in range(lanes):
-                    result[b, i, j, lane] = total[lane]
+                        scaled = columns[b, k, i, lane] * values[b, k, lane]
+                        total[lane] += scaled * columns[b, k, j, lane]
                 for lane in range(lanes):
                     result[b, j, i, lane] = total[lane]
+                for lane in range(lanes):
+                    result[b, i, j, lane] = total[lane]
     return result
 
 
@@ -143,7 +144,7 @@ def singular_in_place(a: Array) -> Array:
                     values[b, j, lane] = 0.0
                 for i in range(size):
                     for lane in range(lanes):
-                        values[b, j, lane] += a[b, i, j, lane] ** 2
+                        values[b, j, lane] += a[b, j, i, lane] ** 2
             if not unsettled or sweep == MAX_SWEEPS:
                 break
             for lane in range(lanes):
@@ -151,10 +152,10 @@ def singular_in_place(a: Array) -> Array:
             for p in range(size):
                 for q in range(p + 1, size):
                     for lane in range(lanes):
-                        inner[lane] = a[b, 0, p, lane] * a[b, 0, q, lane]
+                        inner[lane] = a[b, p, 0, lane] * a[b, q, 0, lane]
                     for i in range(1, size):
                         for lane in range(lanes):
-                            inner[lane] += a[b, i, p, lane] * a[b, i, q, lane]
+                            inner[lane] += a[b, p, i, lane] * a[b, q, i, lane]
                     for lane in range(lanes):
                         first, second, dot = values[b, p, lane], values[b, q, lane], inner[lane]
                         gap = (second - first) / 2
@@ -171,9 +172,9 @@ def singular_in_place(a: Array) -> Array:
                         values[b, q, lane] += inner[lane]
                     for i in range(size):
                         for lane in range(lanes):
-                            x, y = a[b, i, p, lane], a[b, i, q, lane]
-                            a[b, i, p, lane] = cosines[lane] * x - sines[lane] * y
-                            a[b, i, q, lane] = sines[lane] * x + cosines[lane] * y
+                            x, y = a[b, p, i, lane], a[b, q, i, lane]
+                            a[b, p, i, lane] = cosines[lane] * x - sines[lane] * y
+                            a[b, q, i, lane] = sines[lane] * x + cosines[lane] * y
             # A sweep leaves cosines no larger than those it met times the angles it turned by.
             unsettled = 0
             for lane in range(lanes):
@@ -183,5 +184,5 @@ def singular_in_place(a: Array) -> Array:
                 values[b, j, lane] = np.sqrt(values[b, j, lane])
             for i in range(size):
                 for lane in range(lanes):
-                    a[b, i, j, lane] /= values[b, j, lane]
+                    a[b, j, i, lane] /= values[b, j, lane]
     return values

@@ -13,9 +13,10 @@ from . import _lane_loops as loops
 from ._broadcast import indexed, leading_shape
 from ._matrices import symmetrise
 
-LANES = 64
+LANES = 72  # not a power of two, whose strides collide in the cache
 ALWAYS_IN_LANES = 10  # rows of a matrix
-IN_LANES_IF_MANY = 32
+IN_LANES_IF_MANY = 24
+MANY = 32
 # Below this ratio of eigenvalues, those of M Mᵀ have lost digits that an SVD of M keeps.
 SQUARING_LIMIT = 1e-6
 
@@ -51,11 +52,11 @@ class Algebra:
         """Return A B, or Aᵀ B."""
         return np.asarray((left.mT if transposed else left) @ right)
 
-    def singular(self, matrices: Array) -> tuple[Array, Array]:
+    def singular(self, matrices: Array, limit: float = SQUARING_LIMIT) -> tuple[Array, Array]:
         """Return left singular vectors and singular values. The argument may be overwritten."""
         squares, vectors = np.linalg.eigh(matrices @ matrices.mT)
         values = np.sqrt(np.abs(squares))
-        inexact = squares[..., 0] < SQUARING_LIMIT * squares[..., -1]
+        inexact = squares[..., 0] < limit * squares[..., -1]
         if inexact.any():
             vectors[inexact], values[inexact], _ = np.linalg.svd(matrices[inexact])
         return vectors, values
@@ -106,7 +107,7 @@ class LaneAlgebra(Algebra):
     def times(self, left: Array, right: Array, transposed: bool = False) -> Array:
         return loops.times(left, right, transposed)
 
-    def singular(self, matrices: Array) -> tuple[Array, Array]:
+    def singular(self, matrices: Array, limit: float = SQUARING_LIMIT) -> tuple[Array, Array]:
         return matrices, loops.singular_in_place(matrices)
 
     def eigen(self, symmetric: Array) -> tuple[Array, Array]:
@@ -124,7 +125,7 @@ class LaneAlgebra(Algebra):
         return self.unpack(loops.compose(factors, np.ones(factors[:, 0].shape)))
 
     def stretch(self, columns: Array, values: Array) -> Array:
-        return np.asarray(columns * values[:, None])
+        return np.asarray(columns * values[:, :, None])
 
 
 def algebra_for(*operands: Any) -> tuple[Algebra, list[Array]]:
@@ -134,5 +135,5 @@ def algebra_for(*operands: Any) -> tuple[Algebra, list[Array]]:
     count, (rows, columns) = math.prod(leading), matrices[0].shape[-2:]
     if rows != columns:
         raise ValueError(f"Matrices of shape {(rows, columns)} are not square. Pass (..., m, m).")
-    limit = IN_LANES_IF_MANY if count >= LANES else ALWAYS_IN_LANES
+    limit = IN_LANES_IF_MANY if count >= MANY else ALWAYS_IN_LANES
     return LaneAlgebra(leading) if count and rows <= limit else Algebra(), matrices
