@@ -81,16 +81,16 @@ def installed() -> tuple[EntryPoint, ...]:
     return _scan()[0]
 
 
-def _scan() -> tuple[tuple[EntryPoint, ...], list[str]]:
+def _scan() -> tuple[tuple[EntryPoint, ...], set[str]]:
     """Return the entry points, and the distributions whose list of them is malformed."""
     found: dict[str, tuple[EntryPoint, ...]] = {}
-    unreadable = []
+    unreadable = set()
     # One at a time: entry_points() lets a single malformed file hide every space.
     for distribution in distributions():
         try:
             entries = tuple(distribution.entry_points.select(group=GROUP))
         except (TypeError, ValueError):
-            unreadable.append(distribution.name)
+            unreadable.add(distribution.name)
             continue
         if entries:  # as with imports, the first copy on the path counts
             found.setdefault(_normalised(distribution.name), entries)
@@ -118,7 +118,7 @@ def _matching(name: str) -> list[EntryPoint]:
 def _unknown(name: str) -> str:
     names = list_spaces()
     near = " or ".join(f'"{x}"' for x in get_close_matches(name.rpartition(":")[2].lower(), names))
-    unreadable = ", ".join(_scan()[1])
+    unreadable = ", ".join(sorted(_scan()[1]))
     return (
         f'Unknown space "{name}". {f"Did you mean {near}? " if near else ""}'
         f"Choose from {', '.join(names)}, or install the plugin that provides it."

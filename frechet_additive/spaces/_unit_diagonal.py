@@ -10,6 +10,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from ..protocol import Array, Mask
+from ._conjugate_gradients import conjugate_gradients
 from ._matrices import diagonals, from_spectrum
 from ._newton import solve_dual
 
@@ -58,25 +59,15 @@ class _SpectralDual(ABC):
         return np.asarray(np.clip(matrices, -1, 1))
 
     def newton_steps(self, rows: Mask) -> Array:
-        """Run conjugate gradients: a Hessian costs m⁴ to form, but only m³ to apply."""
         vectors, differences = self.vectors[rows], self.divided_differences(rows)
-        hessian_diagonal = np.vecdot(vectors**2 @ differences, vectors**2)
-        residual = -self.gradient[rows]
-        size = np.linalg.norm(residual, axis=1)
-        enough = np.clip(size, 1e-6, 1e-2) * size  # tightens, for quadratic convergence
-        steps, search, last = np.zeros_like(residual), np.zeros_like(residual), np.ones_like(size)
-        for _ in range(4 * residual.shape[1]):
-            going = np.linalg.norm(residual, axis=1) > enough
-            if not going.any():
-                break
-            scaled = residual / hessian_diagonal
-            energy = np.where(going, np.vecdot(residual, scaled), 1.0)
-            search = going[:, None] * (scaled + (energy / last)[:, None] * search)
-            change = differences * (vectors.mT @ (search[:, :, None] * vectors))
-            image = np.vecdot(vectors @ change, vectors)
-            length = (energy / np.where(going, np.vecdot(search, image), 1.0))[:, None]
-            steps, residual, last = steps + length * search, residual - length * image, energy
-        return steps
+
+        def hessian(steps: Array) -> Array:
+            change = differences * (vectors.mT @ (steps[:, :, None] * vectors))
+            return np.asarray(np.vecdot(vectors @ change, vectors))
+
+        diagonal = np.vecdot(vectors**2 @ differences, vectors**2)
+        share = np.clip(np.linalg.norm(self.gradient[rows], axis=1), 1e-6, 1e-2)
+        return conjugate_gradients(hessian, diagonal, self.gradient[rows], share)
 
 
 class _Exponential(_SpectralDual):

@@ -108,6 +108,19 @@ def _log_and_exp(trial: Trial, a: Array, b: Array, c: Array) -> None:
     trial.same(reached, b, "exp(a, log(a, b) + log(a, a)) = b")
 
 
+@_law("isometric log", "log", "exp", "isometric_log")
+def _isometric_log(trial: Trial, a: Array, b: Array, c: Array) -> None:
+    gap = float(np.linalg.norm(trial.call("log", a, b))) - trial.distance(a, b)
+    trial.at_most(abs(gap), "‖log(a, b)‖ = distance(a, b)")
+
+
+@_law("tangent projection", "log", "exp", "to_tangent")
+def _tangent_projection(trial: Trial, a: Array, b: Array, c: Array) -> None:
+    vector = trial.call("log", a, b)
+    kept = trial.call("to_tangent", a, vector, shape=vector.shape)
+    trial.same(trial.call("exp", a, kept), b, "exp(a, to_tangent(a, log(a, b))) = b")
+
+
 @_law("isometric chart", "to_chart", "from_chart")
 def _isometric_chart(trial: Trial, a: Array, b: Array, c: Array) -> None:
     start, end = trial.call("to_chart", a), trial.call("to_chart", b)
@@ -166,6 +179,34 @@ def _weighted_mean(trial: Trial, a: Array, b: Array, c: Array) -> None:
     for target in a, b, c:
         gain = scatter(inner) - scatter(trial.geodesic(inner, target, 0.02))
         trial.at_most(gain, "the mean of a, b and c has the least weighted squared distances")
+
+
+@_law("rough mean", "rough_mean")
+def _rough_mean(trial: Trial, a: Array, b: Array, c: Array) -> None:
+    start = trial.call("rough_mean", np.stack([a, b, c]), np.array([0.0, 1, 0]), shape=a.shape)
+    trial.same(start, b, "rough_mean with all the weight on b = b")
+
+
+@_law("boundary distance", "boundary_distance")
+def _boundary_distance(trial: Trial, a: Array, b: Array, c: Array) -> None:
+    from_a, from_b = trial.call("boundary_distance", np.stack([a, b]), shape=(2,))
+    trial.at_most(-from_a, "boundary_distance(a) ≥ 0")
+    claim = "boundary_distance(a) ≤ distance(a, b) + boundary_distance(b)"
+    trial.at_most(from_a - trial.distance(a, b) - from_b, claim)
+
+
+@_law("opposite point", "opposite")
+def _opposite_point(trial: Trial, a: Array, b: Array, c: Array) -> None:
+    [far] = trial.call("opposite", a[None], shape=(1, *a.shape))
+    for rival in b, trial.transport(b, c, far), trial.transport(c, b, far):
+        excess = trial.distance(a, rival) - trial.distance(a, far)
+        trial.at_most(excess, "no point is farther from a than opposite(a)")
+
+
+@_law("differentiable distance", "squared_distance", "pymanopt_manifold")
+def _differentiable_distance(trial: Trial, a: Array, b: Array, c: Array) -> None:
+    root = np.sqrt(abs(trial.call("squared_distance", a, b, shape=())))
+    trial.at_most(abs(root - trial.distance(a, b)), "√squared_distance(a, b) = distance(a, b)")
 
 
 @_law("batching", "batched")

@@ -93,6 +93,18 @@ BROKEN = [
     ),
     ("Assumption 1", altered(transport=lambda a, b, c: np.clip(c + b - a, 1, 2))),
     ("log and exp", altered(log=lambda a, b: (b - a) ** 3, exp=lambda a, v: a + np.cbrt(v))),
+    (
+        "isometric log",
+        altered(log=lambda a, b: 2 * (b - a), exp=lambda a, v: a + v / 2, isometric_log=True),
+    ),
+    (
+        "tangent projection",
+        altered(log=lambda a, b: b - a, exp=np.add, to_tangent=lambda a, v: v - v.mean()),
+    ),
+    ("rough mean", altered(rough_mean=lambda x, w: x.mean(axis=0))),
+    ("boundary distance", altered(boundary_distance=lambda x: x[:, 0] ** 2)),
+    ("opposite point", altered(opposite=np.negative)),
+    ("differentiable distance", altered(squared_distance=Plain().distance, pymanopt_manifold=len)),
     ("isometric chart", altered(to_chart=lambda x: 2 * x, from_chart=lambda x: x / 2)),
     ("isometric chart", altered(to_chart=lambda x: -x, from_chart=lambda x: x)),
     (
