@@ -5,10 +5,10 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+import pandas as pd
 from sklearn.exceptions import ConvergenceWarning
 
-from ..geometry import Frame, as_points, check_points, frame_at
+from ..geometry import Frame, frame_at
 from ..means import sample_mean
 from ..protocol import Array, Mask, SpaceLike
 from ..smoothers import (
@@ -18,10 +18,12 @@ from ..smoothers import (
     Sample,
     choose_bandwidths,
     spline_smoother,
+    useless_terms,
 )
 from ._backfitting import Sweep, backfit, published_sweeps
 from ._base import FrechetRegressor, per_predictor
 from ._refinement import refined_sweeps, tangent_model
+from ._term_transport import TermTransport
 from ._training import Training
 
 
@@ -46,6 +48,8 @@ class AdditiveFrechetRegressor(FrechetRegressor):
     compose : "auto" or bool
         With ``refine``, whether the transports act one after another, as in the paper, or at
         once, by the sum of their tangent vectors. "auto" keeps whichever fits better.
+    select : bool
+        Shrink terms that explain nothing, given the others, to the identity.
     solver : str or solver
         The ``method`` of ``frechet_mean``.
     tol : float
@@ -63,6 +67,8 @@ class AdditiveFrechetRegressor(FrechetRegressor):
         Each column's ``TermTransport``.
     degrees_of_freedom_ : dict
         Each term's effective degrees of freedom, in its most flexible direction.
+    selected_ : list
+        The columns whose transport is not the identity by ``select`` or by being constant.
     composed_ : bool
     bandwidth_ : array of shape (p,)
         Only for "local_linear".
@@ -88,6 +94,7 @@ class AdditiveFrechetRegressor(FrechetRegressor):
         refine: bool = True,
         *,
         compose: bool | str = "auto",
+        select: bool = False,
         solver: Any = "auto",
         tol: float = 1e-9,
         max_iter: int = 200,
@@ -98,6 +105,7 @@ class AdditiveFrechetRegressor(FrechetRegressor):
         self.bandwidth = bandwidth
         self.refine = refine
         self.compose = compose
+        self.select = select
         self.solver = solver
         self.tol = tol
         self.max_iter = max_iter
@@ -108,9 +116,19 @@ class AdditiveFrechetRegressor(FrechetRegressor):
         return np.asarray(self.geometry_.decode(self.model_.frame.base[None])[0])
 
     @property
-    def transports_(self) -> dict[Any, "TermTransport"]:
+    def transports_(self) -> dict[Any, TermTransport]:
         """Each column's transport, as a function of its values."""
-        return {name: TermTransport(self, j) for j, name in enumerate(self.terms_)}
+        return {p.name: TermTransport(self.model_, j, p) for j, p in enumerate(self.predictors_)}
+
+    def summary(self) -> str:
+        """Describe the fit: its terms and its convergence. ``fa.diagnose`` adds the residuals."""
+        terms = pd.DataFrame({"term": self.terms_, "degrees of freedom": self.degrees_of_freedom_})
+        acting = "one after another" if self.composed_ else "at once"
+        outcome = "Converged" if self.converged_ else "Did not converge"
+        return (
+            f"Additive fit in {self.space_!r}; the transports act {acting}.\n"
+            f"{outcome} in {self.n_iter_} sweep(s).\n{terms.round(1).to_string()}"
+        )
 
     def _fit(self, training: Training) -> None:
         self._check_parameters()
@@ -119,6 +137,13 @@ class AdditiveFrechetRegressor(FrechetRegressor):
             geometry, sample_mean(geometry, points, sample.weights, self.solver), points
         )
         responses = frame.coordinates(points)
+        if self.select:
+            sample = sample.without(useless_terms(sample, responses))
+        self.selected_ = [
+            name
+            for name, term in zip(self.terms_, sample.terms, strict=True)
+            if term.kind != "constant"
+        ]
         smoother = self._choose_smoother(sample, responses)
         cross = smoother.cross(responses)
         del responses
@@ -185,6 +210,7 @@ class AdditiveFrechetRegressor(FrechetRegressor):
                 'None, or smoother="local_linear"',
             ),
             "refine": (self.refine in (True, False), "True or False"),
+            "select": (self.select in (True, False), "True or False"),
             "compose": (
                 self.compose in ("auto", True) or (self.compose is False and self.refine),
                 '"auto", True or, with refine, False',
@@ -198,29 +224,3 @@ class AdditiveFrechetRegressor(FrechetRegressor):
         for name, (holds, remedy) in rules.items():
             if not holds:
                 raise ValueError(f"{name} is {getattr(self, name)!r}. Use {remedy}.")
-
-
-class TermTransport:
-    """One fitted term T_j. Call it with values of its predictor to move a point.
-
-    ``transport(values)`` moves the base point, and ``transport(values, point)`` any other.
-    The result is one valid point for each value.
-    """
-
-    def __init__(self, estimator: AdditiveFrechetRegressor, term: int) -> None:
-        self.estimator, self.term = estimator, term
-
-    def __call__(self, values: ArrayLike, point: ArrayLike | None = None) -> Array:
-        """Return T_j(value)(point) for each value."""
-        model, geometry = self.estimator.model_, self.estimator.geometry_
-        start = model.frame.base
-        if point is not None:
-            stack = as_points(np.asarray(point)[None], "point")
-            check_points(geometry.space, stack, "point")
-            start = geometry.encode(stack)[0]
-        X = np.zeros((np.size(values), len(model.bases)))
-        X[:, self.term] = self.estimator.predictors_[self.term].encode(np.ravel(values), None)
-        targets = model.targets(Design(model.bases, X), self.term)
-        moved = geometry.decode(geometry.transport(model.centres[self.term], targets, start))
-        check_points(geometry.space, moved, "The transported point")
-        return np.asarray(moved)

@@ -16,7 +16,7 @@ from ..geometry import Frame
 from ..protocol import Array
 from ..smoothers import AdditiveSmoother
 from ._backfitting import Sweep
-from ._transports import AdditiveModel
+from ._transports import AdditiveModel, row_blocks
 
 STEPS = (1.0, 0.5, 0.2)
 # A sweep that moves the fit by under a tenth of its standard error is the last.
@@ -50,22 +50,26 @@ def refined_sweeps(
     """Yield composed models, from the tangent fit on, each with a lower penalised loss."""
     weights = smoother.sample.weights
     variance = float(weights @ frame.geometry.distance(frame.base, points) ** 2)
-    spread = _mean_square(weights, frame.coordinates(points))
 
     def evaluate(offset: Array, cross: Array) -> _Iterate:
         coefficients = smoother.solve(cross)
         moved, carried = frame.moved(frame.geometry.project(frame.points(offset)), coefficients)
         model = AdditiveModel.centred(moved, smoother.design.bases, carried, composed=True)
         fitted = model.predict(smoother.design)
-        residuals = frame.residuals(fitted, points)
+        residuals = np.empty((len(points), len(offset)))
+        for rows in row_blocks(len(points), len(offset)):
+            residuals[rows] = frame.residuals(fitted[rows], points[rows])
         loss = _mean_square(weights, residuals)
         # Any linear smoother f = Sz penalises its fit by ⟨f, z − f⟩.
         penalty = float(np.vdot(coefficients, cross - smoother.gram @ coefficients))
         return _Iterate(offset, cross, coefficients, model, fitted, residuals, loss, loss + penalty)
 
     current = evaluate(np.zeros(cross.shape[1]), cross)
-    tuned_loss = spread - _explained(smoother, cross)
-    yield Sweep(current.model, current.fitted, smoother.degrees_of_freedom, -1.0)
+    spread = _mean_square(weights, frame.coordinates(points))
+    tuned_loss = spread - np.vdot(
+        current.coefficients, 2 * cross - smoother.gram @ current.coefficients
+    )
+    yield Sweep(current.model, current.fitted, smoother.degrees_of_freedom)
     while True:
         sampling_share = (1 + smoother.degrees_of_freedom.sum()) / len(weights)
         shift = weights @ current.residuals
@@ -77,22 +81,20 @@ def refined_sweeps(
             working -= shift
             smoother, tuned_loss = smoother.retuned(working), current.loss
             del working
-            current = evaluate(current.offset, current.cross)
+            offset, cross = current.offset, current.cross
+            del current  # its arrays are as large as the data
+            current = evaluate(offset, cross)
         for step in STEPS:
             trial = evaluate(
                 current.offset + step * shift, current.cross + step * (target - current.cross)
             )
             if trial.objective < current.objective:
                 current = trial
+                del trial
                 break
             del trial
         negligible = NEGLIGIBLE * sampling_share * variance * current.loss / spread
         yield Sweep(current.model, current.fitted, smoother.degrees_of_freedom, negligible)
-
-
-def _explained(smoother: AdditiveSmoother, cross: Array) -> float:
-    coefficients = smoother.solve(cross)
-    return float(np.vdot(coefficients, 2 * cross - smoother.gram @ coefficients))
 
 
 def _mean_square(weights: Array, vectors: Array) -> float:

@@ -12,6 +12,12 @@ from ..smoothers import Basis, Design
 CACHE_ENTRIES = 60_000
 
 
+def row_blocks(count: int, entries: int) -> list[slice]:
+    """Split rows of so many entries each into blocks that fit the cache."""
+    step = max(CACHE_ENTRIES // entries, 256)
+    return [slice(start, start + step) for start in range(0, count, step)]
+
+
 @dataclass(frozen=True)
 class AdditiveModel:
     """Transports T_j(x) = Γ(centres[j], g_j(x), ·) that act on the frame's base point.
@@ -46,9 +52,7 @@ class AdditiveModel:
         """Return the working points, not projected, at the rows of a design."""
         geometry, base = self.frame.geometry, self.frame.base
         predictions = np.empty((len(design), *geometry.shape))
-        step = max(CACHE_ENTRIES // base.size, 256)
-        for start in range(0, len(design), step):
-            rows = slice(start, start + step)
+        for rows in row_blocks(len(design), base.size):
             if self.composed:
                 points = base
                 for term, centre in enumerate(self.centres):

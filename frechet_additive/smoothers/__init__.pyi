@@ -11,6 +11,7 @@ from ._product_kernel import KERNELS as KERNELS
 from ._product_kernel import choose_product_bandwidths as choose_product_bandwidths
 from ._product_kernel import local_weights as local_weights
 from ._sample import Sample as Sample
+from ._selection import useless_terms as useless_terms
 from ._smoother import AdditiveSmoother as AdditiveSmoother
 from ._smoother import NodeSmoother as NodeSmoother
 from ._spline import SplineSmoother as SplineSmoother

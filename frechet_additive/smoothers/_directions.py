@@ -7,29 +7,26 @@ Donoho (2017), with each direction's own measured variance in place of white noi
 """
 
 import numpy as np
-from scipy.linalg.lapack import dpstrf, dsyevd
+from scipy.linalg.lapack import dsyevd
 
 from ..protocol import Array
 from ._reml import RESOLUTION
 
 # A remainder that would keep less than this share of itself is dropped.
 SMALLEST_SHARE = 0.15
+# A direction that keeps this share of itself is clear enough to choose its own smoothing.
+STRONG_SHARE = 0.5
 # Directions share their smoothing while their ratios of signal to noise are within this factor.
-BAND_WIDTH = 4.0
+BAND_WIDTH = 10.0
 
 
-def fitted_directions(gram: Array, coefficients: Array) -> tuple[Array, Array]:
-    """Return a fit's principal directions (D, r) and its mean squares (r,), largest first."""
-    energies = np.vecdot(coefficients, coefficients)
-    # Modes that smoothing has all but removed only make the decomposition slower.
-    alive = np.flatnonzero(energies > RESOLUTION * energies.max())
-    factor, order, rank, _ = dpstrf(gram[np.ix_(alive, alive)])
-    fit = np.triu(factor[:rank]) @ coefficients[alive[order - 1]]
-    wide = fit.shape[0] < fit.shape[1]
-    energies, vectors, _ = dsyevd(fit @ fit.T if wide else fit.T @ fit)
+def principal_directions(rows: Array) -> tuple[Array, Array]:
+    """Return the right singular vectors (D, r) of a matrix, and its squared singular values."""
+    wide = rows.shape[0] < rows.shape[1]
+    energies, vectors, _ = dsyevd(rows @ rows.T if wide else rows.T @ rows)
     kept = np.flatnonzero(energies > RESOLUTION * energies[-1])[::-1]
     energies, vectors = energies[kept], vectors[:, kept]
-    return fit.T @ vectors / np.sqrt(energies) if wide else vectors, energies
+    return rows.T @ vectors / np.sqrt(energies) if wide else vectors, energies
 
 
 def shrinkage(
@@ -40,7 +37,7 @@ def shrinkage(
     Parameters
     ----------
     energies : array of shape (r,)
-        The fit's mean square in each direction.
+        What the fit explains in each direction.
     row_noise : array of shape (r,)
         The noise of one row of the fit in each direction.
     total_row_noise : float
@@ -60,7 +57,7 @@ def shrinkage(
             1 - rows * max(total_row_noise - row_noise[spikes].sum(), 0) / energies[~spikes].sum()
         )
         shares = np.maximum(shares, rest if rest > SMALLEST_SHARE else 0)
-    return shares, spikes & (shares > 0.5)
+    return shares, spikes & (shares > STRONG_SHARE)
 
 
 def bands(strengths: Array, members: Array) -> list[Array]:

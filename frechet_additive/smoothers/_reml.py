@@ -34,11 +34,10 @@ class Penalties:
         """Return the second-order penalty (K,) that halves a frequency in every term."""
         return np.asarray(RIDGE + (self.modes.frequencies / frequency) ** 4)
 
-    def inverse(self, penalty: Array) -> Array:
-        """Return (gram + diag(penalty))⁻¹."""
+    def root(self, penalty: Array) -> Array:
+        """Return the triangle R with RᵀR = (gram + diag(penalty))⁻¹."""
         factor, _ = dpotrf(self.modes.gram + np.diag(penalty), lower=True)
-        root, _ = dtrtri(factor, lower=True, overwrite_c=True)
-        return np.asarray(root.T @ root)
+        return np.asarray(dtrtri(factor, lower=True, overwrite_c=True)[0])
 
     def choose(self, cross: Array, total: float, inflation: Array) -> Array:
         """Return the diagonal penalty (K,) that d responses share.
@@ -55,10 +54,10 @@ class Penalties:
         penalty = self.halving(8.0)
         residual_count = max(len(self.modes.sample) - 1 - int(self.free.sum()), 1)
         for _ in range(20):
-            inverse = self.inverse(penalty)
-            solution = inverse @ cross
+            root = self.root(penalty)
+            solution = root.T @ (root @ cross)
             noise = max(total - np.vdot(solution, cross), RESOLUTION * total) / residual_count
-            energy, variance = np.vecdot(solution, solution) / noise, inverse.diagonal().copy()
+            energy, variance = np.vecdot(solution, solution) / noise, np.vecdot(root.T, root.T)
             change = _update(
                 penalty, variance, energy, cross.shape[1], self._ratios, self._bounds, inflation
             )

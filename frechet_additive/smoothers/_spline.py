@@ -8,7 +8,7 @@ from ..protocol import Array
 from ._bases import Spline
 from ._dependence import Dependence
 from ._design import Design
-from ._directions import bands, fitted_directions, shrinkage
+from ._directions import bands, principal_directions, shrinkage
 from ._modes import Modes
 from ._reml import RESOLUTION, Penalties
 from ._sample import Sample
@@ -16,6 +16,9 @@ from ._smoother import AdditiveSmoother, NodeSmoother
 
 MOST_PIECES = 128
 NODES_PER_PIECE = 6
+# With more strong directions than this for each term, the directions only sort the modes by
+# size, and all do best under the pilot's penalty.
+LOW_RANK_PER_TERM = 2
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,7 @@ def spline_smoother(sample: Sample, responses: Array, low_rank: bool) -> "Spline
     """Return the smoother for centred responses (n, D), with as many knots as they need."""
     count, curved = len(sample), np.array([term.curved for term in sample.terms])
     budget = max(600 // max(curved.sum(), 1), 5)  # the solve is cubic in the number of knots
-    pieces = np.full(len(curved), min(int(3.3 * count**0.25), 24, budget))
+    pieces = np.full(len(curved), min(max(count // 5, 6), 20, budget))
     most = [min(len(term.values), count // 3, MOST_PIECES, 2 * budget) for term in sample.terms]
     while True:
         smoother = SplineSmoother(Penalties(Modes(sample, pieces.tolist())), responses, low_rank)
@@ -130,7 +133,8 @@ class SplineSmoother(AdditiveSmoother):
     def _band(
         self, penalty: Array, directions: Array | None = None, shares: Array | float = 1.0
     ) -> Band:
-        return Band(penalty, self.penalties.inverse(penalty), directions, shares)
+        root = self.penalties.root(penalty)
+        return Band(penalty, root.T @ root, directions, shares)
 
     def _pilot(self, responses: Array, cross: Array) -> Band:
         if not self._dependence.present:
@@ -145,29 +149,26 @@ class SplineSmoother(AdditiveSmoother):
         return pilot
 
     def _split(self, pilot: Band, responses: Array, cross: Array) -> list[Band]:
-        modes, coefficients = self.modes, pilot.inverse @ cross
-        directions, energies = fitted_directions(modes.gram, coefficients)
+        modes = self.modes
+        directions, energies = principal_directions(self.penalties.root(pilot.penalty) @ cross)
         hat = pilot.inverse @ modes.gram
-        spent = np.maximum(modes.by_term(np.vecdot(hat, hat.T)), 0)  # the trace of S², term by term
-        residual_count = max(len(self.sample) - 1 - 2 * hat.trace() + spent.sum(), 1)
-        unexplained = self.total - 2 * np.vdot(coefficients, cross) + energies.sum()
-
-        responses, cross, coefficients = (
-            responses @ directions,
-            cross @ directions,
-            coefficients @ directions,
-        )
+        residual_count = max(len(self.sample) - 1 - 2 * hat.trace() + np.vdot(hat, hat.T), 1)
+        responses, cross = responses @ directions, cross @ directions
+        coefficients = pilot.inverse @ cross
         _, inflation = self._dependence.inflation(responses, coefficients, pilot.inverse)
         totals = self.sample.weights @ np.square(responses, out=responses)
-        floor = RESOLUTION * self.total
-        noise = (
-            np.maximum(totals - 2 * np.vecdot(coefficients.T, cross.T) + energies, floor)
-            / residual_count
-        )
-        # One row of the fit holds the noise of its worst term; ``df`` counts in such rows.
+        squares = np.vecdot(coefficients.T, coefficients.T @ modes.gram)
+        removed, floor = 2 * energies - squares, RESOLUTION * self.total
+        noise = np.maximum(totals - removed, floor) / residual_count
+        total_noise = max(self.total - removed.sum(), floor) / residual_count
+
+        # One row of the fit holds the noise of its worst term, and df counts in such rows.
         worst = inflation.max(axis=0)
-        total_noise = max(unexplained, floor) / residual_count * self.inflation.max()
-        shares, strong = shrinkage(energies, noise * worst, total_noise, spent @ inflation / worst)
+        df = np.maximum(modes.by_term(hat.diagonal()), 0) @ inflation / worst
+        shares, strong = shrinkage(energies, noise * worst, total_noise * self.inflation.max(), df)
+        shares = np.minimum(shares * energies / squares, 1)  # less what the penalty has shrunk
+        if strong.sum() > LOW_RANK_PER_TERM * np.count_nonzero(modes.by_term(hat.diagonal())):
+            strong[:] = False
 
         found = []
         for members in bands(energies / noise / worst, np.flatnonzero(strong)):
