@@ -32,7 +32,7 @@ class AutogradProblem(Problem):
         """Start beside a point, since the derivative of a distance often fails at the point."""
         heaviest = super().rough_start()
         farthest = self.points[[self.distances(heaviest)[0].argmax()]]
-        return self.geometry.geodesic(heaviest, farthest, 0.3)
+        return self.geometry.geodesic(heaviest, farthest, np.exp(-1))  # no grid holds this share
 
     def sums(self, bases: Array, weights: Array, columns: Array | None = None) -> Array:
         table = []

@@ -15,6 +15,7 @@ from ._problem import Problem
 from ._pymanopt import ConjugateGradient, SteepestDescent, TrustRegions
 from ._search import is_lower, reject_boundary, search
 from ._solver import Outcome, Solver
+from ._three_methods import three_method_means
 
 SOLVERS: dict[str, type[Solver]] = {
     "accelerated": AcceleratedDescent,
@@ -81,12 +82,12 @@ def solve(
         if geometry.linear:
             return geometry.exp(points[0], weights @ geometry.log(points[0], points)), ~none, none
         if not (geometry.has_log or _is_differentiable(geometry)):
-            from ._three_methods import three_method_means
-
             return *three_method_means(geometry, points, weights, start), none
     height = max(1, ROW_BLOCK_FLOATS // (len(points) + 8 * math.prod(geometry.shape)))
     height = min(height, newton_rows(geometry, points) or height)
     starts = None if start is None else np.reshape(start, (-1, *geometry.shape))
+    # Once it has freed one large array, malloc keeps smaller ones instead of paging them in anew.
+    np.empty(ROW_BLOCK_FLOATS)
     blocks = []
     with np.errstate(all="ignore"):  # a trial step may overflow; it is then refused
         for top in range(0, count, height):
@@ -106,11 +107,24 @@ def _is_differentiable(geometry: Geometry) -> bool:
 def _automatic(problem: Problem, start: Array | None) -> Outcome:
     """Descend, then hand to pymanopt the rows that were still moving."""
     if not problem.geometry.has_log:
-        return search(TrustRegions(), problem, start)
+        return _by_autograd(problem, start)
     outcome = search(AcceleratedDescent(), problem, start)
     rows = np.flatnonzero(~outcome.converged & ~outcome.blocked)
     if len(rows):
         outcome[rows] = _run(TrustRegions(), problem.select(rows), outcome.state.point[rows])
+    return outcome
+
+
+def _by_autograd(problem: Problem, start: Array | None) -> Outcome:
+    """Use pymanopt, and the three methods where a mean lies too near a point to differentiate."""
+    outcome = search(TrustRegions(), problem, start)
+    rows = np.flatnonzero(~outcome.converged)
+    if len(rows):
+        means, solved = three_method_means(
+            problem.geometry, problem.points, problem.weights[rows], None
+        )
+        outcome.state.point[rows] = means
+        outcome.converged[rows], outcome.blocked[rows] = solved, ~solved
     return outcome
 
 

@@ -21,6 +21,9 @@ class AcceleratedDescent(Solver):
     Its first step is the fixed-point step exp(x, Σ w log(x, y)). Where the coordinates of tangent
     vectors are not orthonormal it keeps no memory, and is Barzilai and Borwein's method. Its model
     of the objective is always convex, so a saddle repels it.
+
+    Large points take Newton steps where the space gives a Hessian. Once convergence is fast and
+    steady, a last step that is forecast to meet the tolerance is taken without another evaluation.
     """
 
     max_iterations: int = 300
@@ -39,6 +42,7 @@ class AcceleratedDescent(Solver):
             planned, forecast = problem.improve(model.step(rows, here), here, rows, self.tolerance)
             reach = np.fmin(1, here.extent / np.linalg.norm(planned, axis=1))
             steps[rows] = reach[:, None] * planned
+            forecast = np.fmin(forecast, here.norm * model.contraction(rows))
             landing = rows[forecast <= self.tolerance * here.spread]
             if len(landing) and history is None:  # nobody needs the last evaluation
                 state.point[landing] = problem.move(state.point[landing], steps[landing])
@@ -63,6 +67,7 @@ class AcceleratedDescent(Solver):
             if converged.all():
                 break
             model.learn(taken, step[accepted], (old.descent - new.descent)[accepted])
+            model.rates[taken] = np.c_[model.rates[taken, 1], (new.norm / old.norm)[accepted]]
             plan(taken[~converged[taken]])
             steps[refused] *= _backtrack(old, new, step)[~accepted, None]
             slow = rows[~(accepted & (new.norm < 0.9 * old.norm)) & ~converged[rows]]
@@ -87,6 +92,12 @@ class _Model:
         self.shape, self.memory = shape, memory
         self.pairs: list[tuple[Array, Array]] = []
         self.scale = np.ones(shape[0])
+        self.rates = np.ones((shape[0], 2))  # by which the last two steps shrank the gradient
+
+    def contraction(self, rows: Array) -> Array:
+        """Return a cautious forecast of the factor by which the next step shrinks the gradient."""
+        rate = self.rates[rows].max(axis=1)
+        return np.where(rate < 0.1, np.maximum(2 * rate, 0.05), np.inf)
 
     def learn(self, rows: Array, steps: Array, changes: Array) -> None:
         curvature, squares = np.vecdot(steps, changes), np.vecdot(changes, changes)

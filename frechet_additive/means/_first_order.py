@@ -13,7 +13,7 @@ from ._solver import History, RowSolver, at_rounding, record
 
 
 class _Pairs:
-    """Mini-batches of the pairwise form (6): a positive and a negative point, each by its weight."""
+    """Mini-batches of the pairwise form (6): a positive and a negative point, drawn by weight."""
 
     def __init__(self, problem: Problem, size: int, seed: int) -> None:
         self.problem, self.size, self.random = problem, size, np.random.default_rng(seed)

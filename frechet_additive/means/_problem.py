@@ -78,11 +78,12 @@ class Problem:
         return np.asarray(depths / sizes.sum(axis=1))
 
     def at_wall(self, state: State, rows: Array) -> Mask:
-        """Tell which rows are pressed against the boundary: far nearer than the data, and pulled."""
+        """Tell which rows are far nearer to the boundary than their data, yet still pulled."""
         if not (len(rows) and hasattr(self.geometry.space, "boundary_distance")):
             return np.zeros(len(rows), dtype=bool)
         depths = self.geometry.space.boundary_distance(state.point)
-        return self.signed[rows] & (depths < WALL * np.minimum(state.norm, self._depths[rows]))
+        limits = WALL * np.minimum(state.norm, self._depths[rows])
+        return np.asarray(self.signed[rows] & (depths < limits))
 
     def rough_start(self) -> Array:
         """Return one point (1, ...) among the data, from which all rows can start."""

@@ -1,5 +1,6 @@
 """pymanopt's steepest descent, conjugate gradient and trust regions, on any problem."""
 
+import math
 from abc import abstractmethod
 from dataclasses import dataclass
 from typing import Any
@@ -23,7 +24,7 @@ class PymanoptSolver(RowSolver):
         from ._pymanopt_manifold import RescaledManifold
 
         left = self.max_iterations
-        while left > 0 and not self._meets_tolerance(state):
+        while left > 0 and math.isfinite(state.norm[0]) and not self._meets_tolerance(state):
             manifold = RescaledManifold(problem, state, history)
             goal = max(ROUND_GAIN, 0.9 * self.tolerance * state.spread[0] / state.norm[0])
             result = self._run(

@@ -91,4 +91,4 @@ class RescaledManifold(Manifold):  # type: ignore[misc]
             return vector
         scale = max(HESSIAN_STEP * state.spread[0], min(self.unit, 1e-3 * state.spread[0])) / length
         moved = self.problem.attempt(state, scale * vector)
-        return np.asarray(state.descent - self.problem.carry(moved, moved.descent, point)) / scale
+        return np.asarray((state.descent - self.problem.carry(moved, moved.descent, point)) / scale)

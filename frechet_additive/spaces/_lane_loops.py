@@ -12,6 +12,7 @@ from ..protocol import Array
 
 MAX_SWEEPS = 40
 ORTHOGONAL = 1e-31  # the squared cosine between columns that rounding leaves
+SETTLED = 1e-28
 
 
 @compiled
@@ -134,55 +135,69 @@ def singular_in_place(a: Array) -> Array:
     """
     blocks, size, _, lanes = a.shape
     values = np.empty((blocks, size, lanes))
-    inner, cosines, sines = np.empty(lanes), np.empty(lanes), np.empty(lanes)
-    slant, turn = np.empty(lanes), np.empty(lanes)
-    for b in range(blocks):
-        unsettled = 1
-        for sweep in range(MAX_SWEEPS + 1):
-            for j in range(size):
-                for lane in range(lanes):
-                    values[b, j, lane] = 0.0
-                for i in range(size):
-                    for lane in range(lanes):
-                        values[b, j, lane] += a[b, j, i, lane] ** 2
-            if not unsettled or sweep == MAX_SWEEPS:
+    for block in range(blocks):
+        columns, squares = a[block], values[block]
+        _square_columns(columns, squares)
+        for _ in range(MAX_SWEEPS):
+            settled = _sweep(columns, squares)
+            _square_columns(columns, squares)
+            if settled:
                 break
-            for lane in range(lanes):
-                slant[lane] = turn[lane] = 0.0
-            for p in range(size):
-                for q in range(p + 1, size):
-                    for lane in range(lanes):
-                        inner[lane] = a[b, p, 0, lane] * a[b, q, 0, lane]
-                    for i in range(1, size):
-                        for lane in range(lanes):
-                            inner[lane] += a[b, p, i, lane] * a[b, q, i, lane]
-                    for lane in range(lanes):
-                        first, second, dot = values[b, p, lane], values[b, q, lane], inner[lane]
-                        gap = (second - first) / 2
-                        overlap = dot * dot / abs(first * second)
-                        tangent = dot / (gap + np.copysign(np.sqrt(gap * gap + dot * dot), gap))
-                        tangent = tangent if overlap > ORTHOGONAL else 0.0
-                        slant[lane] += overlap
-                        turn[lane] += tangent * tangent
-                        cosines[lane] = 1 / np.sqrt(1 + tangent * tangent)
-                        sines[lane] = tangent * cosines[lane]
-                        inner[lane] = tangent * dot
-                    for lane in range(lanes):
-                        values[b, p, lane] -= inner[lane]
-                        values[b, q, lane] += inner[lane]
-                    for i in range(size):
-                        for lane in range(lanes):
-                            x, y = a[b, p, i, lane], a[b, q, i, lane]
-                            a[b, p, i, lane] = cosines[lane] * x - sines[lane] * y
-                            a[b, q, i, lane] = sines[lane] * x + cosines[lane] * y
-            # A sweep leaves cosines no larger than those it met times the angles it turned by.
-            unsettled = 0
-            for lane in range(lanes):
-                unsettled += slant[lane] * turn[lane] > ORTHOGONAL * size**2
         for j in range(size):
             for lane in range(lanes):
-                values[b, j, lane] = np.sqrt(values[b, j, lane])
+                squares[j, lane] = np.sqrt(squares[j, lane])
             for i in range(size):
                 for lane in range(lanes):
-                    a[b, j, i, lane] /= values[b, j, lane]
+                    columns[j, i, lane] /= squares[j, lane]
     return values
+
+
+@compiled
+def _square_columns(a: Array, squares: Array) -> None:
+    size, _, lanes = a.shape
+    for j in range(size):
+        for lane in range(lanes):
+            squares[j, lane] = 0.0
+        for i in range(size):
+            for lane in range(lanes):
+                squares[j, lane] += a[j, i, lane] ** 2
+
+
+@compiled
+def _sweep(a: Array, squares: Array) -> bool:
+    """Make each pair of columns orthogonal in turn, and tell whether all now are."""
+    size, _, lanes = a.shape
+    work = np.zeros((5, lanes))
+    inner, cosines, sines, slant, turn = work[0], work[1], work[2], work[3], work[4]
+    for q in range(size):
+        for p in range(q):
+            for lane in range(lanes):
+                inner[lane] = a[p, size - 1, lane] * a[q, size - 1, lane] * (size % 2)
+            for half in range(size // 2):  # two rows a pass halve the traffic on the sums
+                i, j = 2 * half, 2 * half + 1
+                for lane in range(lanes):
+                    inner[lane] += a[p, i, lane] * a[q, i, lane] + a[p, j, lane] * a[q, j, lane]
+            for lane in range(lanes):
+                first, second, dot = squares[p, lane], squares[q, lane], inner[lane]
+                gap = (second - first) / 2
+                overlap = dot * dot / abs(first * second)
+                tangent = dot / (gap + np.copysign(np.sqrt(gap * gap + dot * dot), gap))
+                tangent = tangent if overlap > ORTHOGONAL else 0.0
+                slant[lane] += overlap
+                turn[lane] += tangent * tangent
+                cosines[lane] = 1 / np.sqrt(1 + tangent * tangent)
+                sines[lane] = tangent * cosines[lane]
+                inner[lane] = tangent * dot
+            for lane in range(lanes):
+                squares[p, lane] -= inner[lane]
+                squares[q, lane] += inner[lane]
+            for i in range(size):
+                for lane in range(lanes):
+                    x, y = a[p, i, lane], a[q, i, lane]
+                    a[p, i, lane] = cosines[lane] * x - sines[lane] * y
+                    a[q, i, lane] = sines[lane] * x + cosines[lane] * y
+    # A sweep leaves cosines far below those it met times the angles it turned by.
+    unsettled = 0
+    for lane in range(lanes):
+        unsettled += slant[lane] * turn[lane] > SETTLED * size**2
+    return unsettled == 0

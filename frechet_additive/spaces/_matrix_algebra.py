@@ -13,7 +13,8 @@ from . import _lane_loops as loops
 from ._broadcast import indexed, leading_shape
 from ._matrices import symmetrise
 
-LANES = 72  # not a power of two, whose strides collide in the cache
+LANES = 120  # not a power of two, whose strides collide in the cache
+REGISTER = 8  # doubles in the widest SIMD register
 ALWAYS_IN_LANES = 10  # rows of a matrix
 IN_LANES_IF_MANY = 24
 MANY = 32
@@ -85,7 +86,8 @@ class LaneAlgebra(Algebra):
     def __init__(self, leading: tuple[int, ...]) -> None:
         self.leading = leading
         self.count = math.prod(leading)
-        self.lanes = min(self.count, LANES)
+        even_share = math.ceil(self.count / math.ceil(self.count / LANES))
+        self.lanes = self.count if self.count < REGISTER else -(-even_share // REGISTER) * REGISTER
 
     def pack(self, matrices: Array) -> Array:
         single = math.prod(matrices.shape[:-2]) == 1  # fills one block, which serves all

@@ -131,9 +131,12 @@ def test_an_affine_saddle_is_left(size):
     """By symmetry the identity is stationary, but the negative weights bend the objective down."""
     rates = np.array([0, 4, -4])[:, None] * np.r_[1, -1, np.zeros(size - 2)]
     points, weights = np.exp(rates)[..., None] * np.eye(size), np.array([2, -0.5, -0.5])
-    candidates = np.array([fa.frechet_mean(points, "affine", weights), np.eye(size)])
-    found, saddle = objective(fa.get_space("affine"), candidates, points, weights)
-    assert found < saddle - 0.1
+    from_saddle, _ = signed_means(
+        *resolve_geometry("affine", points), weights[None], start=points[0]
+    )
+    candidates = np.array([fa.frechet_mean(points, "affine", weights), *from_saddle, points[0]])
+    *found, saddle = objective(fa.get_space("affine"), candidates, points, weights)
+    assert max(found) < saddle - 0.1
 
 
 @pytest.mark.parametrize("method", ["auto", "gradient_descent", "trust_regions"])

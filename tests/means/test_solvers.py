@@ -176,9 +176,14 @@ def test_bad_solvers_and_settings_are_named(matrices):
 
 @pytest.mark.parametrize("method", ["auto", "conjugate_gradient"])
 def test_a_differentiable_distance_gives_the_mean(method, directions):
-    weights = [SIGNED, np.ones(12), np.eye(12)[3]]
+    weights = [SIGNED, np.ones(12)]
     found = fa.frechet_mean(directions, DifferentiableSphere(), weights, method)
     assert_allclose(found, fa.frechet_mean(directions, "sphere", weights), atol=1e-7)
+
+
+def test_a_mean_at_a_data_point_survives_a_derivative_that_fails_there(directions):
+    found = fa.frechet_mean(directions, DifferentiableSphere(), np.eye(12)[3])
+    assert_allclose(found, directions[3], atol=1e-7)
 
 
 def test_a_gradient_through_eigh_is_used_where_right_and_refused_where_wrong(matrices):
