@@ -121,6 +121,21 @@ def _tangent_projection(trial: Trial, a: Array, b: Array, c: Array) -> None:
     trial.same(trial.call("exp", a, kept), b, "exp(a, to_tangent(a, log(a, b))) = b")
 
 
+@_law("Hessian", "log", "exp", "log_and_hessian")
+def _hessian(trial: Trial, a: Array, b: Array, c: Array) -> None:
+    logs, hessian = trial.space.log_and_hessian(a.copy(), np.stack([b, c]))
+    trial.same(trial.call("exp", a, logs[0]), b, "exp(a, the logarithm from log_and_hessian) = b")
+    weights, step = np.array([0.3, 0.7]), 1e-3
+    behind, here, ahead = (
+        weights @ [trial.distance(trial.call("exp", a, t * logs[0]), x) ** 2 / 2 for x in (b, c)]
+        for t in (-step, 0, step)
+    )
+    gap = np.vdot(logs[0], hessian(logs[0], weights)) - (behind - 2 * here + ahead) / step**2
+    # Second differences are noisy, and a Hessian only steers the solver: 1% is close enough.
+    if not abs(gap) <= 0.01 * trial.spread**2:
+        trial.fail(f"v · H v misses the second derivative along v = log(a, b) by {gap:.3g}")
+
+
 @_law("isometric chart", "to_chart", "from_chart")
 def _isometric_chart(trial: Trial, a: Array, b: Array, c: Array) -> None:
     start, end = trial.call("to_chart", a), trial.call("to_chart", b)

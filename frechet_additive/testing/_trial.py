@@ -79,10 +79,10 @@ class Trial:
 
     def at_most(self, error: float, claim: str) -> None:
         """Require that a claim is missed by no more than the tolerance, in units of distance."""
-        if error > self.tolerance * self.spread:
+        if not error <= self.tolerance * self.spread:
             self.fail(
-                f"{claim} is off by {error:.3g}, where the points lie {self.spread:.3g} apart "
-                f"and {self.tolerance * self.spread:.1g} would pass"
+                f"{claim} is off by {error:.3g}. The points lie about {self.spread:.3g} apart, "
+                f"so {self.tolerance * self.spread:.1g} is allowed"
             )
 
     def same(self, found: Array, expected: Array, claim: str) -> None:

@@ -101,6 +101,14 @@ BROKEN = [
         "tangent projection",
         altered(log=lambda a, b: b - a, exp=np.add, to_tangent=lambda a, v: v - v.mean()),
     ),
+    (
+        "Hessian",
+        altered(
+            log=lambda a, b: b - a,
+            exp=np.add,
+            log_and_hessian=lambda a, x: (x - a, lambda v, w: 2 * v),
+        ),
+    ),
     ("rough mean", altered(rough_mean=lambda x, w: x.mean(axis=0))),
     ("boundary distance", altered(boundary_distance=lambda x: x[:, 0] ** 2)),
     ("opposite point", altered(opposite=np.negative)),
