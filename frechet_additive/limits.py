@@ -11,3 +11,9 @@ MAX_UNPACKED_BYTES = 4 * 2**30
 
 MAX_WORKBOOK_BYTES = 2**30
 """Size of an Excel workbook once unpacked. Its XML is far slower to read than other files."""
+
+MAX_COMPRESSION_RATIO = 200
+"""Growth of a gzip, bzip2 or xz file, which does not state its size, past ``ANY_RATIO_BYTES``."""
+
+ANY_RATIO_BYTES = 2**27
+"""Unpacked size up to which a file may be compressed however well."""

@@ -8,8 +8,9 @@ import gzip
 from importlib.metadata import distribution
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
+
+from frechet_additive.responses import from_samples
 
 TARGET = Path(__file__).parents[1] / "frechet_additive" / "datasets" / "flight_delays.csv.gz"
 FASTEST_WIND = 200  # mph; one reading says 1,048
@@ -32,7 +33,7 @@ def daily_weather() -> pd.DataFrame:
     """Summarise the hourly readings of each airport by local date."""
     hours = read("weather.csv")
     hours["wind_speed"] = hours["wind_speed"].where(hours["wind_speed"] < FASTEST_WIND)
-    hours["day_of_year"] = hours["date"].dt.dayofyear
+    hours["day_of_year"] = hours["date"].dt.day_of_year
     hours["weekday"] = hours["date"].dt.day_name()
     summaries = (
         dict.fromkeys(["origin", "date", "day_of_year", "weekday"], "first")
@@ -45,10 +46,9 @@ def daily_weather() -> pd.DataFrame:
 
 def daily_delays() -> pd.DataFrame:
     """Return the quantiles of each airport-day's delays."""
-    f = read("flights.csv.zip").dropna(subset="dep_delay")
-    k = 2 * np.arange(100) + 1
-    rows = {u: np.sort(g)[-(-len(g) * k // 200) - 1] for u, g in f.groupby("unit")["dep_delay"]}
-    return pd.DataFrame.from_dict(rows, "index", columns=[f"q{p:g}" for p in k / 200]).astype(int)
+    flights = read("flights.csv.zip").dropna(subset="dep_delay")
+    y = from_samples(flights, id="unit", value="dep_delay")
+    return pd.DataFrame(y.points.astype(int), y.ids, [f"q{level:g}" for level in y.labels])
 
 
 if __name__ == "__main__":

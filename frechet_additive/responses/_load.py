@@ -1,0 +1,105 @@
+"""From a file of predictors and a file of responses to X and y, in one call."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+import pandas as pd
+
+from ._densities import from_densities, from_quantiles
+from ._histograms import from_histograms
+from ._join import join
+from ._matrices import from_matrices
+from ._networks import from_adjacency, from_edges
+from ._responses import Responses
+from ._samples import from_counts, from_samples
+from ._screening import Missing, check_choice
+from ._series import from_time_series
+from ._table import Columns, Table, as_table
+from ._units import is_table
+from ._vectors import from_angles, from_compositions, from_coordinates, from_vectors
+
+FORMS: dict[str, Callable[..., Responses]] = {
+    "samples": from_samples,
+    "counts": from_counts,
+    "histograms": from_histograms,
+    "densities": from_densities,
+    "quantiles": from_quantiles,
+    "time_series": from_time_series,
+    "matrices": from_matrices,
+    "edges": from_edges,
+    "adjacency": from_adjacency,
+    "angles": from_angles,
+    "coordinates": from_coordinates,
+    "compositions": from_compositions,
+    "vectors": from_vectors,
+}
+
+
+def load(
+    predictors: Any,
+    responses: Any = None,
+    *,
+    form: str,
+    id: Columns = None,
+    response_id: Any = None,
+    columns: Columns = None,
+    missing: Missing = "raise",
+    unmatched: Missing = "raise",
+    **options: Any,
+) -> tuple[pd.DataFrame, Responses]:
+    """Convert responses of any form, and join them to their predictors.
+
+    Parameters
+    ----------
+    predictors : path, DataFrame, Table or array
+    responses : anything that the form's conversion takes
+        By default the table of the predictors holds them too.
+    form : str
+        A key of ``FORMS``: "samples" stands for ``from_samples``, and so on.
+    id : column name or names
+    response_id : optional
+        The responses' ``id``, where it differs from the predictors'.
+    columns, missing, unmatched
+        As for ``join``.
+    **options
+        Passed to the conversion, such as ``space``, ``invalid``, ``value`` and ``levels``.
+
+    Returns
+    -------
+    X : DataFrame, indexed by id
+    y : Responses
+
+    Examples
+    --------
+    >>> table = pd.DataFrame({"site": list("aabb"), "height": [5, 5, 9, 9], "rain": [1, 3, 2, 8]})
+    >>> X, y = load(table, form="samples", columns=["height"], levels=2)
+    >>> X["height"].tolist(), y.points.tolist()
+    ([5, 9], [[1.0, 3.0], [2.0, 8.0]])
+    """
+    form = form.replace("-", "_")
+    check_choice("form", form, list(FORMS))
+    known = list(inspect.signature(FORMS[form]).parameters)[1:]
+    if unknown := [option for option in options if option not in known]:
+        raise ValueError(f"{unknown[0]}= does not apply to {form}. Choose from {', '.join(known)}.")
+    shared = responses is None or (is_table(responses) and _same(responses, predictors))
+    if is_table(predictors):
+        predictors = as_table(predictors)
+    if shared:
+        table: Table = as_table(predictors)
+        responses = table.without(table.find_all(columns))
+    if response_id is None and (is_table(responses) or isinstance(id, str)):
+        response_id = id
+    y = FORMS[form](responses, id=response_id, missing=missing, **options)
+    if shared and columns is None and set(table.columns) <= set(y.source_columns):
+        raise ValueError(
+            f"Every column of {table.source} was read as a response. List the predictors in "
+            "columns=."
+        )
+    return join(predictors, y, id, columns=columns, missing=missing, unmatched=unmatched)
+
+
+def _same(first: Any, second: Any) -> bool:
+    if isinstance(first, Table | pd.DataFrame):
+        return first is second
+    return str(first) == str(second)

@@ -1,0 +1,190 @@
+"""From time series to covariance and correlation matrices."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+import numpy as np
+
+from ..errors import name_some
+from ..protocol import Array, SpaceLike
+from ._arrays import ArrayFile, is_array_file
+from ._ragged import read_ragged
+from ._responses import Responses
+from ._screening import Invalid, Missing, Screening, check_choice
+from ._stacks import check_matrices
+from ._table import Columns, Table, as_table
+from ._text import quoted
+from ._units import Units, group_ragged, group_table, id_columns, is_table, unit_codes
+
+TIME_NAMES = ("time", "t", "timepoint", "timestamp", "date", "step", "frame", "volume_index")
+VARIABLE_NAMES = ("variable", "region", "channel", "roi")
+
+
+def from_time_series(
+    data: Any,
+    *,
+    id: Any = None,
+    value: Columns = None,
+    time: str | None = None,
+    variable: str | None = None,
+    labels: Any = None,
+    kind: Literal["correlation", "covariance"] = "correlation",
+    shrinkage: str | float | None = None,
+    space: SpaceLike | None = None,
+    missing: Missing = "raise",
+    invalid: Invalid = "raise",
+) -> Responses:
+    """Turn multivariate series of any lengths into correlation or covariance matrices.
+
+    Parameters
+    ----------
+    data : table, .npy or .npz file, or a list or mapping of series (time, variables)
+        A table has a row for each unit and time or, with ``variable``, for each reading. Each
+        series of a list or mapping is an array, a DataFrame or a file.
+    value : column names, or the name of an array in the file
+        By default all columns of numbers but the id and the time.
+    time, variable : column names, optional
+    labels : the variables' names, or the name of an array in the file
+    kind : {"correlation", "covariance"}
+    shrinkage : {"ledoit_wolf", "oas"} or float in [0, 1], optional
+        Scikit-learn's estimators, which divide by T where the plain covariance divides by
+        T − 1. For correlations they are applied to the standardised series.
+    space : str or space
+        By default "correlation", or "log_cholesky" for covariances.
+    id, missing, invalid
+        As for ``from_samples``. A missing value drops its time point.
+
+    Examples
+    --------
+    >>> from_time_series([[[0, 0], [1, 2], [2, 1]]]).points.round(2)
+    array([[[1. , 0.5],
+            [0.5, 1. ]]])
+    """
+    check_choice("kind", kind, ["correlation", "covariance"])
+    if shrinkage is not None and (isinstance(shrinkage, str) or not 0 <= shrinkage <= 1):
+        check_choice("shrinkage", shrinkage, ["ledoit_wolf", "oas"])
+    screening = Screening(missing, invalid)
+    if is_table(data):
+        units, labels = _read_table(as_table(data), id, value, time, variable, screening)
+    elif is_array_file(data):
+        units, labels = read_ragged(ArrayFile(data), id, value, 2, labels)
+    else:
+        units, labels = _read_each(data, id, value, time, labels)
+    size = units.rows.shape[1]
+    check_matrices(len(units), size)
+    units = units.complete(screening)
+    points = np.full((len(units), size, size), np.nan)
+    for unit, series in enumerate(units.split()):
+        if len(series) < 2:
+            continue
+        constant = np.flatnonzero(np.ptp(series, axis=0) == 0)
+        if kind == "correlation" and len(constant):
+            if invalid == "drop":
+                points[unit] = 0  # no correlation matrix, so that it is dropped as invalid
+                continue
+            named = constant if labels is None else quoted(labels[k] for k in constant)
+            raise ValueError(
+                f"The series of {units.name(unit)} is constant in variable {name_some(named)}, "
+                'which so has no correlation. Leave out the variable, or pass invalid="drop".'
+            )
+        points[unit] = _second_moments(series, kind == "correlation", shrinkage)
+    default = "correlation" if kind == "correlation" else "log_cholesky"
+    return screening.finish(points, units.ids, labels, space or default)
+
+
+def _second_moments(series: Array, standardise: bool, shrinkage: str | float | None) -> Array:
+    centred = series - series.mean(axis=0)
+    if standardise:
+        centred /= centred.std(axis=0)
+    if shrinkage is None:
+        matrix = centred.T @ centred / (len(series) - 1)
+    else:
+        from sklearn import covariance
+
+        if isinstance(shrinkage, str):
+            matrix = getattr(covariance, shrinkage)(centred)[0]
+        else:
+            matrix = covariance.shrunk_covariance(centred.T @ centred / len(series), shrinkage)
+    if standardise:
+        matrix = matrix / np.sqrt(np.outer(matrix.diagonal(), matrix.diagonal()))
+        np.fill_diagonal(matrix, 1)
+    return np.asarray(matrix)
+
+
+def _read_table(
+    table: Table, id: Any, value: Any, time: Any, variable: Any, screening: Screening
+) -> tuple[Units, list[str]]:
+    clock = table.find_all(time) or table.like(*TIME_NAMES)
+    variables = table.find_all(variable)
+    taken = clock + variables + id_columns(table, id)
+    values = table.find_all(value) or table.numeric_columns(taken)
+    if len(values) <= 1:
+        variables = [table.choose("variable", variable, table.like(*VARIABLE_NAMES))]
+    screening.columns = clock + variables + values
+    id = id_columns(table, id, screening.columns)
+    if variables:
+        return _read_readings(
+            table,
+            id,
+            table.choose("time", time, clock),
+            variables[0],
+            [v for v in values if v not in variables],
+        )
+    units = group_table(table, id, table.matrix(values))
+    for series in units.split():  # the order of the rows must not reach the last digits
+        series[:] = series[np.lexsort(series.T[:2])]
+    if value is None:
+        _refuse_counters(max(units.split(), key=len), values, table)
+    return units, values
+
+
+def _read_readings(
+    table: Table, id: list[str], time: str, variable: str, values: list[str]
+) -> tuple[Units, list[str]]:
+    """Read a table with one reading in each row."""
+    (moments, _), (columns, labels) = (unit_codes(table, [name]) for name in (time, variable))
+    check_matrices(1, len(labels))
+    readings = table.numbers(table.choose("value", None, values))
+    units = group_table(table, id, np.column_stack([moments, columns, readings]))
+    items = []
+    for unit, rows in enumerate(units.split()):
+        times, places = np.unique(rows[:, 0], return_inverse=True)
+        cells = places * len(labels) + rows[:, 1].astype(int)
+        if len(np.unique(cells)) < len(cells):
+            raise ValueError(
+                f"The series of {units.name(unit)} has two readings of one variable at one time. "
+                "Remove one, or list in id= all the columns that identify a unit."
+            )
+        items.append(np.full((len(times), len(labels)), np.nan))
+        items[-1].flat[cells] = rows[:, 2]
+    return group_ragged(items, units.ids), labels
+
+
+def _read_each(data: Any, id: Any, value: Any, time: Any, labels: Any) -> tuple[Units, Any]:
+    """Read one series for each unit, and match the columns of tables by name."""
+    if isinstance(data, Mapping):
+        id, data = list(data), data.values()
+    items = []
+    for item in data:
+        if is_table(item):
+            table = as_table(item)
+            if value is None:
+                clock = table.find_all(time) or table.like(*TIME_NAMES)
+                value = table.numeric_columns(clock + table.index_names)
+                _refuse_counters(table.matrix(value), value, table)
+            item, labels = table.matrix(table.find_all(value)), value
+        elif is_array_file(item):
+            item = ArrayFile(item).take("value", value, lambda array: array.ndim == 2)
+        items.append(item)
+    return group_ragged(items, id), labels
+
+
+def _refuse_counters(series: Array, names: list[str], table: Table) -> None:
+    """Keep a time column with an unusual name from passing as a variable."""
+    steps = np.diff(np.sort(series, axis=0), axis=0)
+    for name, step in zip(names, steps.T, strict=True):
+        if len(step) > 5 and step[0] > 0 and np.allclose(step, step[0], atol=0):
+            raise ValueError(
+                f'{table.source}, column "{name}", rises in even steps, as time does. Pass it as '
+                "time=, or list the variables in value=."
+            )
