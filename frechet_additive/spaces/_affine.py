@@ -6,7 +6,6 @@ import numpy as np
 
 from ..protocol import Array
 from ._curved_matrices import CurvedMatrices
-from ._geomstats import geomstats_module
 from ._hessian import SpectralHessian
 from ._matrices import symmetrise
 from ._matrix_algebra import Algebra, algebra_for
@@ -30,7 +29,7 @@ class Affine(CurvedMatrices):
 
     def make_manifold(self, shape: tuple[int, ...]) -> Any:
         """Return geomstats' ``SPDMatrices``, whose default metric this is."""
-        return geomstats_module("spd_matrices").SPDMatrices(shape[0])
+        return self.geomstats_module("spd_matrices").SPDMatrices(shape[0])
 
     def log(self, base: Array, point: Array) -> Array:
         """Return logm(L⁻¹ X L⁻ᵀ), from the singular values of L⁻¹ times a factor of X."""

@@ -8,7 +8,6 @@ import numpy as np
 
 from ..protocol import Array
 from ._curved_matrices import CurvedMatrices
-from ._geomstats import geomstats_module
 from ._hessian import SpectralHessian
 from ._matrix_algebra import Algebra, algebra_for
 
@@ -32,7 +31,7 @@ class BuresWasserstein(CurvedMatrices):
 
     def make_manifold(self, shape: tuple[int, ...]) -> Any:
         """Return geomstats' ``SPDMatrices`` with its Bures-Wasserstein metric."""
-        module = geomstats_module("spd_matrices")
+        module = self.geomstats_module("spd_matrices")
         manifold = module.SPDMatrices(shape[0], equip=False)
         manifold.equip_with_metric(module.SPDBuresWassersteinMetric)
         return manifold

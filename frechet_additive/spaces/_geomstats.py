@@ -4,7 +4,6 @@ import importlib
 import logging
 import pickle
 from collections.abc import Callable
-from functools import cache
 from types import ModuleType
 from typing import Any
 
@@ -17,18 +16,6 @@ from ._broadcast import leading_shape
 from ._geomstats_operations import distance, exp, log, transport
 
 MEMBERSHIP_TOLERANCE = 1e-5  # lets single-precision rounding pass
-
-
-@cache
-def geomstats_module(name: str) -> ModuleType:
-    """Import ``geomstats.geometry.<name>``, and undo what geomstats does to the root logger."""
-    root = logging.getLogger()
-    level, handlers = root.level, root.handlers[:]
-    try:
-        return importlib.import_module(f"geomstats.geometry.{name}")
-    finally:
-        root.setLevel(level)
-        root.handlers[:] = handlers
 
 
 class GeomstatsSpace(Space):
@@ -50,7 +37,7 @@ class GeomstatsSpace(Space):
     ...     def __init__(self):
     ...         pass
     ...     def make_manifold(self, shape):
-    ...         return geomstats_module("poincare_ball").PoincareBall(shape[0])
+    ...         return self.geomstats_module("poincare_ball").PoincareBall(shape[0])
     >>> Ball().geodesic([0.0, 0.0], [0.8, 0.0], 0.5).round(6)
     array([0.5, 0. ])
     """
@@ -63,6 +50,17 @@ class GeomstatsSpace(Space):
             )
         self.manifold = manifold
         self.point_ndim = len(manifold.shape)
+
+    @staticmethod
+    def geomstats_module(name: str) -> ModuleType:
+        """Import ``geomstats.geometry.<name>``, and undo what that does to the root logger."""
+        root = logging.getLogger()
+        level, handlers = root.level, root.handlers[:]
+        try:
+            return importlib.import_module(f"geomstats.geometry.{name}")
+        finally:
+            root.setLevel(level)
+            root.handlers[:] = handlers
 
     def make_manifold(self, shape: tuple[int, ...]) -> Any:
         """Return the manifold for points of this shape. It is called once for each shape."""
@@ -153,5 +151,5 @@ class GeomstatsSpace(Space):
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         if "manifold" in state:
-            geomstats_module("manifold")
+            self.geomstats_module("manifold")
             self.manifold = pickle.loads(state["manifold"])

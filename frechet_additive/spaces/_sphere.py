@@ -8,7 +8,7 @@ import numpy as np
 from ..protocol import Array, Labels
 from . import _sphere_loops as loops
 from ._broadcast import indexed, leading_shape
-from ._geomstats import GeomstatsSpace, geomstats_module
+from ._geomstats import GeomstatsSpace
 
 LENGTH_TOLERANCE = 1e-5  # lets single precision and six printed decimals pass
 
@@ -36,7 +36,7 @@ class Sphere(GeomstatsSpace):
 
     def make_manifold(self, shape: tuple[int, ...]) -> Any:
         """Return geomstats' ``Hypersphere``."""
-        return geomstats_module("hypersphere").Hypersphere(shape[0] - 1)
+        return self.geomstats_module("hypersphere").Hypersphere(shape[0] - 1)
 
     def distance(self, a: Array, b: Array) -> Array:
         """Return the angle, from its sine and cosine: arccos alone would lose half the digits."""

@@ -126,7 +126,7 @@ def test_a_row_without_a_mean_is_marked_and_harms_no_other():
         assert_allclose(means[solved], [4 * np.eye(2), np.eye(2) / 4], atol=1e-8)
 
 
-@pytest.mark.parametrize("size", [2, 30])
+@pytest.mark.parametrize("size", [2, 8, 30])
 def test_an_affine_saddle_is_left(size):
     """By symmetry the identity is stationary, but the negative weights bend the objective down."""
     rates = np.array([0, 4, -4])[:, None] * np.r_[1, -1, np.zeros(size - 2)]
@@ -182,10 +182,10 @@ def test_zero_weights_are_skipped_and_change_nothing(rng):
 
 def test_memory_stays_far_below_one_logarithm_for_each_weight(rng):
     points = Sphere().nearest(rng.normal(size=(2000, 50)) + 5)
-    weights = rng.dirichlet(np.ones(2000), 50)
+    weights = rng.dirichlet(np.ones(2000), 150)
     fa.frechet_mean(points[:2], "sphere")
     tracemalloc.start()
     fa.frechet_mean(points, "sphere", weights)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 50 * points.nbytes / 4
+    assert peak < 150 * points.nbytes / 4

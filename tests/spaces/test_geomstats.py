@@ -9,7 +9,8 @@ from sklearn.base import clone
 
 import frechet_additive as fa
 from frechet_additive.spaces import GeomstatsSpace
-from frechet_additive.spaces._geomstats import geomstats_module
+
+geomstats_module = GeomstatsSpace.geomstats_module
 
 
 def sphere(dimension=2):
