@@ -26,6 +26,8 @@ def layouts() -> Iterator[tuple[str, pd.DataFrame]]:
     for order, codes in ("sorted", np.sort(units)), ("shuffled", units):
         yield f"integer ids, {order}", pd.DataFrame({"unit": codes, "value": values})
         yield f"text ids, {order}", pd.DataFrame({"unit": names.take(codes), "value": values})
+    objects = pd.Series(names.to_numpy(object)[units], dtype=object)
+    yield "object ids, shuffled", pd.DataFrame({"unit": objects, "value": values})
 
 
 def seconds(job: Callable[[pd.DataFrame], object], table: pd.DataFrame) -> float:

@@ -104,5 +104,8 @@ def _read_body(text: str, separator: str, width: int, first_row: int, path: Path
     rows = first_row + np.delete(np.arange(len(table) + len(skipped)), skipped)
     if len(table) and "\n" in table[-1][-1].as_py() and text.count('"') % 2:
         raise ValueError(f"{path}, row {rows[-1]}, opens a quote that never ends. Close it.")
-    trimmed = pa.table([pc.utf8_trim_whitespace(column) for column in table.columns], names)
+    columns = table.columns
+    if ' "' in text:  # Arrow does not see a quote that follows a space
+        columns = [pc.replace_substring_regex(cells, r'^ +"(.*)" *$', r"\1") for cells in columns]
+    trimmed = pa.table([pc.utf8_trim_whitespace(cells) for cells in columns], names)
     return trimmed.to_pandas(types_mapper=pd.ArrowDtype).set_axis(rows)

@@ -62,18 +62,18 @@ def naming_damage(path: Path, *faults: type[Exception]) -> Iterator[None]:
 
 def unpack(path: Path) -> bytes:
     """Return the content of a file, which may be compressed or alone in a zip archive."""
-    suffix, packed = path.suffix.lower(), path.stat().st_size
-    check_size(str(path), packed)
+    suffix = path.suffix.lower()
+    check_size(str(path), path.stat().st_size)
     with naming_damage(path):
         if suffix == ".zip":
             return _only_member(path)
         if suffix not in DECOMPRESSORS:
             return path.read_bytes()
-        plausible = max(limits.ANY_RATIO_BYTES, limits.MAX_COMPRESSION_RATIO * packed)
         blocks, size = [], 0
-        with DECOMPRESSORS[suffix](path) as stream:
+        with path.open("rb") as file, DECOMPRESSORS[suffix](file) as stream:
             while block := stream.read(2**22):
                 size += len(block)
+                plausible = max(limits.ANY_RATIO_BYTES, limits.MAX_COMPRESSION_RATIO * file.tell())
                 check_size(f"{path}, unpacked,", size, min(plausible, limits.MAX_UNPACKED_BYTES))
                 blocks.append(block)
         return b"".join(blocks)

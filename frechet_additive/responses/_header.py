@@ -31,11 +31,16 @@ def find_header(rows: Sequence[Sequence[str]], source: str) -> int:
         if not filled[position - 1] and below and _heads(rows[position], above, below):
             header = position
             break
-    if header and len(filled[header - 1]) > 1 and any(map(looks_numeric, rows[header])):
-        raise ValueError(
-            f"{source}, row {header + 1}, has more cells than the header above it. Name every "
-            "column, and quote numbers that have a decimal comma."
-        )
+    # A row just above is a title or a row of groups, unless it is the header less a name or two.
+    upper = filled[header - 1] if header else set()
+    if upper - set(used[:1]) and not _tops_numbers(rows[header], rows[header + 1 :]):
+        if len(rows[header - 1]) > used[-1] and 2 * len(upper) >= len(used):
+            header -= 1
+        else:
+            raise ValueError(
+                f"{source}, row {header + 1}, has more cells than the header above it. Name every "
+                "column, quote numbers that have a decimal comma, and delete any notes on top."
+            )
     _check_names([cell for cell in rows[header] if cell], header, source)
     return header
 
@@ -51,6 +56,15 @@ def name_columns(header: Sequence[str], cells: pd.DataFrame, source: str) -> pd.
     if len(table) > 2:
         _refuse_total(table, source)
     return table
+
+
+def _tops_numbers(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
+    """Tell whether a row has no numbers, but a word over a column that starts with numbers."""
+    return not any(map(looks_numeric, row)) and any(
+        name.lower() not in MISSING and looks_numeric(cell)
+        for cells in below[:3]
+        for name, cell in zip(row, cells, strict=False)
+    )
 
 
 def _heads(row: Sequence[str], above: list[Sequence[str]], below: list[Sequence[str]]) -> bool:

@@ -70,6 +70,11 @@ def from_histograms(
     for side, option, edge in (left, "lower", lower), (right, "upper", upper):
         if edge is None and np.any(np.isinf(side) & (masses > 0)):
             raise ValueError(f"A bin is open at its {option} end. Pass {option}= to close it.")
+        if edge is not None and not np.any(np.isinf(side) | (side == edge)):
+            raise ValueError(
+                f"No bin is open at its {option} end, so {option}={edge} closes none. Check that "
+                "count= and edges= cover every bin."
+            )
         if edge is not None:
             side[np.isinf(side)] = edge
     units.refuse(masses < 0, "hold a negative count. Correct it.")
@@ -121,6 +126,8 @@ def _named_bins(names: Sequence[str], option: str) -> Array:
         bins[[bool(OPEN_ABOVE.search(name)) for name in names], 1] = np.inf
         order = np.argsort(bins[:, 0])
         left, right = bins[order].T
+        if len(left) > 1 and right[-1] == left[-1] and right[-2] > left[-2]:
+            right[-1] = np.inf  # a lone 85 after 80-84 is the open bin
         gaps = left[1:] - right[:-1]
         closed = gaps[np.isfinite(left[:-1])]
         step = closed[0] if len(closed) else 0

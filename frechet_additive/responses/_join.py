@@ -68,6 +68,8 @@ def join(
     if not keys and y.ids is not None and is_table(predictors):
         keys = [table.choose("id", None, _holders(table, {*y.ids, *y.dropped}))]
     X = _predictor_rows(table, keys, columns, y)
+    if id is not None and X.index.name is not None:
+        X.index.name = ID_JOINER.join(listed(id))
     if keys and y.ids is not None:
         X, y = _by_id(X, y, unmatched, screening)
     else:

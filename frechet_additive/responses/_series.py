@@ -117,7 +117,7 @@ def _read_table(
     clock = table.find_all(time) or table.like(*TIME_NAMES)
     variables = table.find_all(variable)
     taken = clock + variables + id_columns(table, id)
-    values = table.find_all(value) or table.numeric_columns(taken)
+    values = table.find_all(value) or table.measured_columns(taken)
     if len(values) <= 1:
         variables = [table.choose("variable", variable, table.like(*VARIABLE_NAMES))]
     screening.columns = clock + variables + values
@@ -170,7 +170,7 @@ def _read_each(data: Any, id: Any, value: Any, time: Any, labels: Any) -> tuple[
             table = as_table(item)
             if value is None:
                 clock = table.find_all(time) or table.like(*TIME_NAMES)
-                value = table.numeric_columns(clock + table.index_names)
+                value = table.measured_columns(clock + table.index_names)
                 _refuse_counters(table.matrix(value), value, table)
             item, labels = table.matrix(table.find_all(value)), value
         elif is_array_file(item):

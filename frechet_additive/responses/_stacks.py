@@ -11,6 +11,7 @@ from ..protocol import Array
 from ._arrays import ArrayFile, is_array_file
 from ._files import check_size
 from ._responses import Responses
+from ._table import is_labelled
 from ._text import as_text
 from ._units import given_ids
 
@@ -25,6 +26,8 @@ def read_stack(data: Any, id: Any, value: Any, labels: Any, ndim: int) -> tuple[
         id, labels = file.ids_and_labels(id, labels, len(data), data.shape[-1] if ndim > 1 else -1)
     elif isinstance(data, Responses):
         id, labels = data.ids or id, labels or data.labels
+    elif isinstance(data, pd.Series) and is_labelled(data.index):
+        id = list(data.index)
     elif isinstance(data, Mapping):
         id, data = list(data), list(data.values())
     if isinstance(data, list) and data and all(isinstance(item, pd.DataFrame) for item in data):

@@ -14,6 +14,7 @@ import pyarrow as pa
 
 from ..errors import name_some
 from ..protocol import Array
+from ._arrays import ArrayFile, is_array_file
 from ._dates import standard_dates
 from ._delimited import read_delimited
 from ._files import check_size, existing_file, is_path, naming_damage
@@ -23,6 +24,9 @@ from ._text import as_text, folded, quoted, sorted_codes
 Columns: TypeAlias = str | Sequence[str] | None
 
 CODE = re.compile(r"0\d{2,}|\d{16,}")  # as a number it would lose its zeros or its last digits
+WHOLE = re.compile(r"\d+(\.0+)?")
+SERIAL_DATE = re.compile(r"[2-6]\d{4}")  # days since 1900, from 1954 to 2091
+SPREADSHEET_DAMAGE = re.compile(r"#[A-Z/0]+[!?]|#{3,}|\d[.,]\d+[Ee]\+\d\d")
 UNNAMED = "Unnamed: "
 
 
@@ -67,7 +71,7 @@ class Table:
         self._separator = ","
         cells = self._read(source, sheet, encoding) if is_path(source) else pd.DataFrame(source)
         self.index_names: list[str] = []
-        if _is_labelled(cells.index):
+        if is_labelled(cells.index):
             self.index_names = [str(name or "index") for name in cells.index.names]
             absent = [k for k, name in enumerate(self.index_names) if name not in cells.columns]
             cells = cells.rename_axis(self.index_names).reset_index(absent).reset_index(drop=True)
@@ -83,8 +87,10 @@ class Table:
     def _read(self, source: Any, sheet: str | None, encoding: str) -> pd.DataFrame:
         path = existing_file(source)
         suffix = path.suffix.lower()
-        if suffix in (".xls", ".xlsb", ".ods", ".numbers", ".npy", ".npz"):
+        if suffix in (".xls", ".xlsb", ".ods", ".numbers"):
             raise ValueError(f"{path} cannot be read as a table. Save it as .xlsx or .csv.")
+        if is_array_file(path):
+            return pd.DataFrame(ArrayFile(path).take("table", None, lambda array: array.ndim == 2))
         if suffix in (".xlsx", ".xlsm"):
             from ._workbook import read_workbook
 
@@ -123,8 +129,7 @@ class Table:
 
     def like(self, *names: str) -> list[str]:
         """Return the columns that have one of these names, letter case and spacing aside."""
-        wanted = {folded(name) for name in names}
-        return [column for column, key in self._folded_names.items() if key in wanted]
+        return [column for name in names for column in self._spellings.get(folded(name), ())]
 
     def without(self, names: Iterable[str]) -> Self:
         """Return the table with some columns hidden from the inference of roles."""
@@ -146,6 +151,15 @@ class Table:
     def numeric_columns(self, besides: Iterable[str] = ()) -> list[str]:
         """Return the columns that hold mostly numbers."""
         return [column for column in self.without(besides).columns if self.is_numeric(column)]
+
+    def measured_columns(self, besides: Iterable[str]) -> list[str]:
+        """Return the columns of numbers and the empty ones, which are missing measurements."""
+        return [
+            column
+            for column in self.without(besides).columns
+            if self.is_numeric(column)
+            or all(plain(cell) in MISSING for cell in _factorize(self._cells[column])[1])
+        ]
 
     def is_numeric(self, column: str) -> bool:
         """Tell whether numbers make up half of a column's cells, or most of its spellings."""
@@ -182,9 +196,12 @@ class Table:
         if column not in self._literal:
             where = f'{self.source}, column "{column}",'
             spellings = standard_dates(spellings, self.dayfirst, where)
+            if all(WHOLE.fullmatch(cell) for cell in spellings if cell):  # 12 saved as 12.0
+                spellings = [cell.partition(".")[0] for cell in spellings]
         places, names = sorted_codes(spellings)
         codes = places[codes]
         if column not in self._literal:
+            self._refuse_damage(column, codes, names)
             self._refuse_respellings(column, codes, names)
         return codes, names
 
@@ -211,6 +228,8 @@ class Table:
 
     def _typed(self, column: str, as_id: bool) -> Any:
         cells = self._cells[column]
+        if column in self.like("date") or isinstance(cells.dtype, pd.CategoricalDtype):
+            self.labels(column)  # for its checks, which these columns would otherwise pass by
         if not as_id and cells.dtype.kind in "iuf":
             self.numbers(column)
         if not as_id and not _is_text(cells) and cells.dtype.kind != "M":
@@ -261,10 +280,22 @@ class Table:
             numbers = readings[str(mark)][0]
         return np.asarray(numbers[codes])
 
+    def _refuse_damage(self, column: str, codes: Array, names: list[str]) -> None:
+        """Refuse what a spreadsheet leaves in place of an id, a date or a category."""
+        serial = column in self.like("date") and all(map(SERIAL_DATE.fullmatch, names))
+        for place, name in enumerate(names):
+            if serial or SPREADSHEET_DAMAGE.fullmatch(name):
+                self.refuse(
+                    column,
+                    codes == place,
+                    "is a spreadsheet's error, rounded number or serial date. Export the column "
+                    "as text or, if it is right, list it in text=.",
+                )
+
     def _refuse_respellings(self, column: str, codes: Array, names: list[str]) -> None:
         seen: dict[str, int] = {}
         for place, name in enumerate(names):
-            other = seen.setdefault(folded(name), place)
+            other = seen.setdefault(folded(name).removesuffix(".0"), place)
             if other != place and name.lower() not in MISSING:
                 rare, usual = sorted((place, other), key=lambda code: int(np.sum(codes == code)))
                 self.refuse(
@@ -275,8 +306,11 @@ class Table:
                 )
 
     @cached_property
-    def _folded_names(self) -> dict[str, str]:
-        return {column: folded(column) for column in self._cells.columns}
+    def _spellings(self) -> dict[str, list[str]]:
+        spellings: dict[str, list[str]] = {}
+        for column in self._cells.columns:
+            spellings.setdefault(folded(column), []).append(column)
+        return spellings
 
     @cached_property
     def _shown_mark(self) -> str | None:
@@ -329,7 +363,7 @@ def listed(names: Columns) -> list[str]:
     return [] if names is None else [names] if isinstance(names, str) else list(names)
 
 
-def _is_labelled(index: pd.Index) -> bool:
+def is_labelled(index: pd.Index) -> bool:
     """Tell ids from the row numbers that a filter or a shuffle leaves behind."""
     return index.name is not None or index.dtype.kind not in "iu"
 

@@ -13,10 +13,11 @@ from ..protocol import Array
 from ._arrays import is_array_file
 from ._files import is_path
 from ._screening import Screening, name_units
-from ._table import Columns, Table
+from ._table import Columns, Table, is_labelled
 from ._text import as_text, quoted, sorted_codes
 
 ID_JOINER = "|"
+NO_ID = {"n/a", "N/A", "#N/A", "<NA>", "nan", "NaN", "NaT", "null", "NULL"}  # but NA is Namibia
 
 
 @dataclass
@@ -84,9 +85,11 @@ def id_columns(table: Table, id: Columns, besides: Sequence[str] | None = None) 
 def unit_codes(table: Table, columns: Sequence[str]) -> tuple[Array, list[str]]:
     """Return each row's place among the sorted ids, and those. Several columns make one id."""
     parts = [table.labels(column) for column in columns]
-    for column, (codes, _) in zip(columns, parts, strict=True):
-        if codes.min() < 0:
-            table.refuse(column, codes < 0, "is an empty id. Fill it in, or delete the row.")
+    for column, (codes, names) in zip(columns, parts, strict=True):
+        lost = [place for place, name in enumerate(names) if name in NO_ID]
+        if lost or codes.min() < 0:
+            fault = "is a missing id. Fill it in, or delete the row."
+            table.refuse(column, np.isin(codes, [-1, *lost]), fault)
     codes, ids = parts[0]
     for more, names in parts[1:]:
         codes, pairs = pd.factorize(codes * len(names) + more)
@@ -125,7 +128,7 @@ def group_table(table: Table, id: Sequence[str], rows: Array) -> Units:
 
 def group_ragged(data: Any, id: Any) -> Units:
     """Group a list of arrays, or a mapping from id to array. One axis is taken as one column."""
-    if isinstance(data, Mapping) or (isinstance(data, pd.Series) and data.index.dtype.kind != "i"):
+    if isinstance(data, Mapping) or (isinstance(data, pd.Series) and is_labelled(data.index)):
         id, data = list(data.keys()), [item for _, item in data.items()]
     try:
         items = [np.asarray(item, dtype=float) for item in data]

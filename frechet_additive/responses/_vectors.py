@@ -160,7 +160,7 @@ def _read_rows(
         return rows, ids, labels
     table = as_table(data)
     id = id_columns(table, id)
-    found = table.find_all(value) or table.numeric_columns(id)
+    found = table.find_all(value) or table.measured_columns(id)
     screening.columns = found or [table.choose("value", None, [])]
     return table.matrix(screening.columns), row_ids(table, id), screening.columns
 

@@ -23,10 +23,12 @@ def read_workbook(path: Path, sheet: str | None) -> pd.DataFrame:
             for number, cells in enumerate(_choose_sheet(workbook, sheet, path).iter_rows(), 1):
                 if any(row := [_as_text(cell) for cell in cells]):
                     rows[number] = row
-    check_size(str(path), 8 * len(rows) * max(map(len, rows.values()), default=0))
+    width = max(map(len, rows.values()), default=0)
+    check_size(str(path), 8 * len(rows) * width)
     head = [rows.get(number, []) for number in range(1, min(rows, default=0) + HEAD_ROWS)]
     position = find_header(head, str(path))
-    cells = pd.DataFrame(list(rows.values()), index=list(rows), dtype=object).fillna("")
+    padded = [row + [""] * (width - len(row)) for row in rows.values()]
+    cells = pd.DataFrame(padded, index=list(rows), dtype=object)
     return name_columns(head[position], cells.loc[position + 2 :], str(path))
 
 
@@ -39,9 +41,17 @@ def _choose_sheet(workbook: Any, name: str | None, path: Path) -> Any:
             sheets[sheet.title] = sheet
     if not sheets:
         raise ValueError(f"{path} is empty. Export the table again.")
+    tables = [sheet for sheet in sheets.values() if _has_columns(sheet)]
+    if name is None and len(tables) == 1:  # the other sheets hold notes
+        return tables[0]
     if name in sheets or (name is None and len(sheets) == 1):
         return sheets[name or next(iter(sheets))]
     raise ValueError(f"{path} has data on the sheets {name_some(sheets)}. Choose one with sheet=.")
+
+
+def _has_columns(sheet: Any) -> bool:
+    rows = sheet.iter_rows(max_row=HEAD_ROWS, values_only=True)
+    return any(sum(cell is not None for cell in row) > 1 for row in rows)
 
 
 def _as_text(cell: Any) -> str:

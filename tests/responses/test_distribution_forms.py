@@ -65,6 +65,7 @@ def test_a_histogram_equals_its_own_fine_sample():
     "names",
     [
         ["d0", "d1_4", "d5_9", "d10plus"],
+        ["age_0", "age_1_4", "age_5_9", "age_10"],
         ["0-1", "1-5", "5-10", "10+"],
         ["[0, 1)", "[1, 5)", "[5, 10)", "[10, inf)"],
         ["<1", "1-4", "5-9", "10-19"],
@@ -142,3 +143,13 @@ def test_quantile_functions_give_back_their_law():
 def test_the_cdf_counts_an_atom_in_full():
     back = r.Distributions([0, 0, 0, 4, 4], levels=np.linspace(0, 1, 5))
     np.testing.assert_allclose(back.cdf([-1, 0, 2, 4]), [0, 0.5, 0.625, 1])
+
+
+def test_an_open_bin_that_was_not_recognised_is_not_left_out():
+    with pytest.raises(ValueError, match="closes none"):
+        r.from_histograms(pd.DataFrame({"0-4": [1], "5-9": [1], "older": [2]}), upper=20)
+
+
+def test_a_series_of_samples_keeps_its_index_as_ids():
+    samples = pd.DataFrame({"unit": [5, 5, 3], "x": [1, 2, 3]}).groupby("unit")["x"].apply(list)
+    assert r.from_samples(samples).ids == ["3", "5"]

@@ -106,3 +106,14 @@ def test_scikit_learn_splits_responses_with_their_ids_and_labels(rng):
     assert (kept.ids, kept.labels) == ([str(row) for row in train], ["left", "right"])
     model = fa.GlobalFrechetRegressor("frobenius")
     np.testing.assert_allclose(cross_val_score(model, x[:, None], y, cv=KFold(3)), 1)
+
+
+@pytest.mark.parametrize("damaged", ["", "n/a", "1.23457E+11"])
+def test_a_lost_id_does_not_become_a_unit(damaged):
+    with pytest.raises(ValueError, match='row 1, column "unit"'):
+        r.from_samples(pd.DataFrame({"unit": ["1", damaged], "x": [1, 2]}), id="unit")
+
+
+def test_a_whole_number_saved_with_a_point_is_the_same_id():
+    table = pd.DataFrame({"unit": ["12", "12.0", "012"], "x": [1, 2, 3]})
+    assert r.from_samples(table, id="unit").ids == ["012", "12"]

@@ -139,3 +139,8 @@ def test_directions_are_unit_vectors():
     np.testing.assert_allclose(r.from_coordinates(places), [[0, 0, 1], [-1, 0, 0]], atol=1e-15)
     with pytest.raises(ValueError, match=r"latitude beyond 90.*Y\[1\]"):
         r.from_coordinates(places, latitude="lon", longitude="lat")
+
+
+def test_an_empty_variable_is_missing_not_ignored(recordings):
+    with pytest.raises(ValueError, match="51 rows with missing values"):
+        r.from_time_series(recordings.assign(b=""))

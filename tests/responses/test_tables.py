@@ -34,6 +34,8 @@ SPELLINGS = {
     "padded title": "Weather,,,\n,,,\n" + CLEAN,
     "empty rows": CLEAN.replace("rain\n", "rain\n\n  \n,,,\n") + ",,\n",
     "empty columns": "".join(f",{line},\n" for line in CLEAN.splitlines()),
+    "spaced quotes": CLEAN.replace(",sun", ', "sun"'),
+    "row of groups": "Place,,Weather,\n" + CLEAN,
     "padding": CLEAN.replace(",", " , "),
     "header in words": CLEAN.replace("unit,day,mean_temp", "UNIT,Day ,Mean Temp"),
     "day first": CLEAN.replace("2024-01-31", "31/01/2024").replace("2024-02-01", "01/02/2024"),
@@ -87,6 +89,8 @@ def test_every_format_gives_the_clean_result(suffix, tmp_path):
         ("a,x\np,1\nq,2,5\nr,3\n", "row 3, has 3 cells"),
         ("a,x\np,1,5\nq,2,5\nr,3,5\n", "row 2, has more cells than the header"),
         ('x,a\n1,p\n2,"q\n3,r\n', "quote"),
+        ("date,x\n45322,1\n45323,2\n", "serial date"),
+        ("a,x\np,1\n#REF!,2\n", 'row 3, column "a"'),
         ("x,x\n1,2\n", "repeats"),
         ("3,2\n1,2\n", "no header"),
         ("a,x\n", "no rows"),
@@ -126,12 +130,17 @@ def test_a_workbook_keeps_shown_zeros_and_asks_which_sheet(tmp_path):
     for row in ["A title"], [], ["unit", "x"], [7, 1.234], [12, 2]:
         book.active.append(row)
     book.active["A4"].number_format = book.active["A5"].number_format = "000"
-    book.create_sheet("Notes").append(["by hand"])
+    book.create_sheet("Notes").append(["A remark"])
+    book.save(tmp_path / "notes.xlsx")
+    book.create_sheet("More").append(["unit", "y"])
     book.save(tmp_path / "book.xlsx")
     with pytest.raises(ValueError, match=r"Sheet, Notes.*sheet="):
         read_table(tmp_path / "book.xlsx")
-    table = read_table(tmp_path / "book.xlsx", sheet="Sheet")
-    assert table.to_dict("list") == {"unit": ["007", "012"], "x": [1.234, 2]}
+    for table in (
+        read_table(tmp_path / "book.xlsx", sheet="Sheet"),
+        read_table(tmp_path / "notes.xlsx"),
+    ):
+        assert table.to_dict("list") == {"unit": ["007", "012"], "x": [1.234, 2]}
 
 
 @pytest.mark.parametrize("name", ["cut.csv.gz", "cut.xlsx", "cut.parquet"])
@@ -170,3 +179,16 @@ def test_a_failed_write_leaves_the_old_file(saved):
         write_table(pd.DataFrame({"a": pd.Series([b"x", "\ud800"], dtype=object)}), path)
     assert path.read_text() == CLEAN
     assert list(path.parent.iterdir()) == [path]
+
+
+@pytest.mark.parametrize(
+    "text", ["a,,x\np,u,r\nq,v,s\n", ",x\n0,1.5\n1,2\n", "x,a,\n1,p,u\n2,q,v\n"]
+)
+def test_a_header_with_an_unnamed_column_is_still_the_header(text, saved):
+    assert len(read_table(saved(text))["x"]) == 2
+
+
+def test_a_stream_that_grows_too_fast_is_refused_before_its_end(saved, monkeypatch):
+    monkeypatch.setattr(limits, "ANY_RATIO_BYTES", 2**20)
+    with pytest.raises(ValueError, match="more than the limit"):
+        read_table(saved(gzip.compress(bytes(2**22)) * 2000 + b"never reached", "big.csv.gz"))
