@@ -22,9 +22,10 @@ from ..smoothers import (
 )
 from ._backfitting import Sweep, backfit, published_sweeps
 from ._base import FrechetRegressor, per_predictor
-from ._refinement import refined_sweeps, tangent_model
+from ._refinement import refined_sweeps
 from ._term_transport import TermTransport
 from ._training import Training
+from ._transports import AdditiveModel
 
 
 class AdditiveFrechetRegressor(FrechetRegressor):
@@ -137,6 +138,8 @@ class AdditiveFrechetRegressor(FrechetRegressor):
             geometry, sample_mean(geometry, points, sample.weights, self.solver), points
         )
         responses = frame.coordinates(points)
+        if np.array_equal(points[0], points[-1]) and (points == points[0]).all():
+            responses[:] = 0  # nothing but the rounding of the mean
         if self.select:
             sample = sample.without(useless_terms(sample, responses))
         self.selected_ = [
@@ -147,9 +150,12 @@ class AdditiveFrechetRegressor(FrechetRegressor):
         smoother = self._choose_smoother(sample, responses)
         cross = smoother.cross(responses)
         del responses
-        self.model_, self.converged_ = tangent_model(frame, smoother, cross), True
+        # The joint fit in the tangent space starts the sweeps. In a flat space it is their end.
+        bases, coefficients = smoother.design.bases, smoother.solve(cross)
+        self.model_ = AdditiveModel.centred(frame, bases, coefficients, composed=False)
+        self.converged_ = True
         freedom, history = smoother.degrees_of_freedom, [0.0]
-        if not self.refine or not (geometry.flat or self.compose is False or not freedom.any()):
+        if cross.any() and not (self.refine and (geometry.flat or self.compose is False)):
             last, history, converged = self._backfit(frame, points, smoother, cross)
             if self._prefers(last, points, smoother):
                 self.model_, freedom, self.converged_ = (

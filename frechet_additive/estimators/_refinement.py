@@ -8,7 +8,7 @@ average moves the base point.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,82 +19,89 @@ from ._backfitting import Sweep
 from ._transports import AdditiveModel, row_blocks
 
 STEPS = (1.0, 0.5, 0.2)
-# A sweep that moves the fit by under a tenth of its standard error is the last.
+# Shares of the fit's sampling variance. A sweep that gains more than RETUNING has outdated the
+# choice of smoothing; one that moves the fit by less than NEGLIGIBLE is the last.
+RETUNING = 0.25
 NEGLIGIBLE = 0.1**2
 
 
-@dataclass(frozen=True)
-class _Iterate:
-    """A model, the ``offset`` of its base point and the ``cross`` products that it came from."""
+class _State(NamedTuple):
+    """The offset (D,) of the base point from the sample mean, and BᵀWZ of the partial residuals."""
 
     offset: Array
     cross: Array
-    coefficients: Array
+
+    def towards(self, target: "_State", step: float) -> "_State":
+        return _State(*(a + step * (b - a) for a, b in zip(self, target, strict=True)))
+
+
+class _Iterate(NamedTuple):
+    """The model of a state, its losses, and the state that a full sweep would lead to."""
+
+    state: _State
     model: AdditiveModel
     fitted: Array
-    residuals: Array
     loss: float
-    objective: float
-
-
-def tangent_model(frame: Frame, smoother: AdditiveSmoother, cross: Array) -> AdditiveModel:
-    """Return the additive fit in the tangent space, which is the whole fit if the space is flat."""
-    return AdditiveModel.centred(
-        frame, smoother.design.bases, smoother.solve(cross), composed=False
-    )
+    penalised_loss: float
+    target: _State
 
 
 def refined_sweeps(
     frame: Frame, points: Array, smoother: AdditiveSmoother, cross: Array
 ) -> Iterator[Sweep]:
-    """Yield composed models, from the tangent fit on, each with a lower penalised loss."""
+    """Yield composed models, from the tangent fit on, for as long as their penalised loss falls."""
     weights = smoother.sample.weights
-    variance = float(weights @ frame.geometry.distance(frame.base, points) ** 2)
-
-    def evaluate(offset: Array, cross: Array) -> _Iterate:
-        coefficients = smoother.solve(cross)
-        moved, carried = frame.moved(frame.geometry.project(frame.points(offset)), coefficients)
-        model = AdditiveModel.centred(moved, smoother.design.bases, carried, composed=True)
-        fitted = model.predict(smoother.design)
-        residuals = np.empty((len(points), len(offset)))
-        for rows in row_blocks(len(points), len(offset)):
-            residuals[rows] = frame.residuals(fitted[rows], points[rows])
-        loss = _mean_square(weights, residuals)
-        # Any linear smoother f = Sz penalises its fit by ⟨f, z − f⟩.
-        penalty = float(np.vdot(coefficients, cross - smoother.gram @ coefficients))
-        return _Iterate(offset, cross, coefficients, model, fitted, residuals, loss, loss + penalty)
-
-    current = evaluate(np.zeros(cross.shape[1]), cross)
-    spread = _mean_square(weights, frame.coordinates(points))
-    tuned_loss = spread - np.vdot(
-        current.coefficients, 2 * cross - smoother.gram @ current.coefficients
+    # Coordinates need not have the units of distances.
+    units = (
+        weights
+        @ frame.geometry.distance(frame.base, points) ** 2
+        / _mean_square(weights, frame.coordinates(points))
     )
+    current = _evaluate(frame, points, smoother, _State(np.zeros(cross.shape[1]), cross))
+    gain = np.inf
     yield Sweep(current.model, current.fitted, smoother.degrees_of_freedom)
     while True:
-        sampling_share = (1 + smoother.degrees_of_freedom.sum()) / len(weights)
-        shift = weights @ current.residuals
-        target = smoother.gram @ current.coefficients + smoother.cross(current.residuals)
-        if current.loss < (1 - sampling_share) * tuned_loss:
-            # The smoothing was chosen for more noise than there turns out to be.
-            working = smoother.design.times(current.coefficients)
-            working += current.residuals
-            working -= shift
-            smoother, tuned_loss = smoother.retuned(working), current.loss
-            del working
-            offset, cross = current.offset, current.cross
-            del current  # its arrays are as large as the data
-            current = evaluate(offset, cross)
+        sampling_variance = current.loss * (1 + smoother.degrees_of_freedom.sum()) / len(weights)
+        if gain > RETUNING * sampling_variance:
+            smoother = smoother.retuned(_partial_residuals(frame, points, smoother, current))
+            current = _evaluate(frame, points, smoother, current.state)
+        gain = 0.0
         for step in STEPS:
-            trial = evaluate(
-                current.offset + step * shift, current.cross + step * (target - current.cross)
-            )
-            if trial.objective < current.objective:
-                current = trial
-                del trial
+            trial = _evaluate(frame, points, smoother, current.state.towards(current.target, step))
+            if trial.penalised_loss < current.penalised_loss:
+                gain, current = current.penalised_loss - trial.penalised_loss, trial
                 break
-            del trial
-        negligible = NEGLIGIBLE * sampling_share * variance * current.loss / spread
+            del trial  # as large as the data
+        negligible = NEGLIGIBLE * sampling_variance * units
         yield Sweep(current.model, current.fitted, smoother.degrees_of_freedom, negligible)
+
+
+def _evaluate(frame: Frame, points: Array, smoother: AdditiveSmoother, state: _State) -> _Iterate:
+    weights, coefficients = smoother.sample.weights, smoother.solve(state.cross)
+    moved, carried = frame.moved(frame.geometry.project(frame.points(state.offset)), coefficients)
+    model = AdditiveModel.centred(moved, smoother.design.bases, carried, composed=True)
+    fitted = model.predict(smoother.design)
+    residuals = np.zeros((len(points), len(state.offset)))
+    _add_residuals(frame, fitted, points, residuals)
+    explained, loss = smoother.gram @ coefficients, _mean_square(weights, residuals)
+    penalty = np.vdot(coefficients, state.cross - explained)  # ⟨f, z − f⟩, for any smoother f = Sz
+    target = _State(state.offset + weights @ residuals, explained + smoother.cross(residuals))
+    return _Iterate(state, model, fitted, loss, loss + penalty, target)
+
+
+def _partial_residuals(
+    frame: Frame, points: Array, smoother: AdditiveSmoother, current: _Iterate
+) -> Array:
+    """Return the sum of all terms and the residual, centred."""
+    working = smoother.design.times(smoother.solve(current.state.cross))
+    _add_residuals(frame, current.fitted, points, working)
+    working -= smoother.sample.weights @ working
+    return working
+
+
+def _add_residuals(frame: Frame, fitted: Array, points: Array, total: Array) -> None:
+    for rows in row_blocks(*total.shape):
+        total[rows] += frame.residuals(fitted[rows], points[rows])
 
 
 def _mean_square(weights: Array, vectors: Array) -> float:

@@ -14,7 +14,7 @@ CACHE_ENTRIES = 60_000
 
 def row_blocks(count: int, entries: int) -> list[slice]:
     """Split rows of so many entries each into blocks that fit the cache."""
-    step = max(CACHE_ENTRIES // entries, 256)
+    step = max(CACHE_ENTRIES // max(entries, 1), 256)
     return [slice(start, start + step) for start in range(0, count, step)]
 
 

@@ -24,8 +24,8 @@ def pairwise_average(geometry: Geometry, points: Array, weights: Array) -> Array
         first, second, odd = slice(half), slice(half, 2 * half), slice(2 * half, None)
         totals = weights[first] + weights[second]
         shares = np.divide(weights[second], totals, out=np.zeros_like(totals), where=totals > 0)
-        pairs = (points[part].reshape(-1, *geometry.shape) for part in (first, second))
-        merged = geometry.geodesic(*pairs, shares.ravel()).reshape(points[first].shape)
+        a, b = (points[part].reshape(-1, *geometry.shape) for part in (first, second))
+        merged = geometry.geodesic(a, b, shares.ravel()).reshape(points[first].shape)
         points, weights = (
             np.concatenate([merged, points[odd]]),
             np.concatenate([totals, weights[odd]]),

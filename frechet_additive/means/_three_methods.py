@@ -17,6 +17,7 @@ def three_method_means(
     geometry: Geometry, points: Array, weights: Array, start: Array | None
 ) -> tuple[Array, Mask]:
     """Return the mean for each row of ``weights`` (k, n), and which of them were found."""
+    _require_working_methods(geometry, points)
     means, solved = np.zeros((len(weights), *geometry.shape)), np.zeros(len(weights), dtype=bool)
     for row, signed in enumerate(weights):
         used = np.abs(signed) > 1e-12 / len(signed)
@@ -24,13 +25,8 @@ def three_method_means(
             guess = pairwise_average(geometry, points, np.maximum(signed, 0) * used)
         else:
             guess = np.broadcast_to(start, means.shape)[row, ...].copy()
-        try:
-            with np.errstate(
-                all="ignore"
-            ):  # a search for a mean that is not there can leave the space
-                means[row], solved[row] = _descend(geometry, points[used], signed[used], guess)
-        except np.linalg.LinAlgError:
-            means[row] = guess
+        with np.errstate(all="ignore"):  # a search for a mean that is not there leaves the space
+            means[row], solved[row] = _descend(geometry, points[used], signed[used], guess)
     return means, solved
 
 
@@ -43,8 +39,11 @@ def _descend(geometry: Geometry, points: Array, weights: Array, mean: Array) -> 
     rate, previous = 1.0, np.inf
     for _ in range(ROUNDS):
         detour = geometry.geodesic(mean, points[distances.argmax()], 1 / 64)
-        trial = combine(geometry, mean, points, rate * weights, HALVINGS, detour)
-        reached = geometry.distance(trial, points)
+        try:
+            trial = combine(geometry, mean, points, rate * weights, HALVINGS, detour)
+            reached = geometry.distance(trial, points)
+        except ValueError:  # the space's way of saying that the step has left it
+            reached = np.full(len(points), np.nan)
         if not weights @ (reached**2 - distances**2) <= 1e-10 * spread**2:
             rate /= 2
             if rate < 1e-3:
@@ -61,3 +60,21 @@ def _descend(geometry: Geometry, points: Array, weights: Array, mean: Array) -> 
             rate /= 2
         previous = step
     return mean, False
+
+
+def _require_working_methods(geometry: Geometry, points: Array) -> None:
+    """Try each method on the data, so that a fault of the space is not taken for a missing mean."""
+    with np.errstate(all="ignore"):
+        halfway = geometry.geodesic(points[0], points, 0.5)
+        results = (
+            geometry.distance(points[0], points),
+            halfway,
+            geometry.transport(points[0], halfway, points[0]),
+        )
+    for method, result in zip(("distance", "geodesic", "transport"), results, strict=True):
+        bad = np.flatnonzero(~np.isfinite(result.reshape(len(points), -1)).all(axis=1))
+        if len(bad):
+            raise ValueError(
+                f"The space's {method} gives NaN or infinity between point 0 and point {bad[0]}. "
+                "Check that both belong to the space, and test it with fa.testing.check_space."
+            )

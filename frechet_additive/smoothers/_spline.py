@@ -168,6 +168,8 @@ class SplineSmoother(AdditiveSmoother):
         shares, strong = shrinkage(energies, noise * worst, total_noise * self.inflation.max(), df)
         shares = np.minimum(shares * energies / squares, 1)  # less what the penalty has shrunk
         if strong.sum() > LOW_RANK_PER_TERM * np.count_nonzero(modes.by_term(hat.diagonal())):
+            if strong.sum() > len(directions) / 3:  # too little is left to be worth dropping
+                return [pilot]
             strong[:] = False
 
         found = []

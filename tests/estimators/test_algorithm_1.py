@@ -1,0 +1,94 @@
+"""The linear-time Algorithm 1 against a literal, quadratic transcription of the paper."""
+
+import numpy as np
+import pytest
+from sklearn.exceptions import ConvergenceWarning
+
+import frechet_additive as fa
+
+PAPER = {"smoother": "local_linear", "refine": False}
+
+
+def local_linear_weights(x, at, bandwidth):
+    """Equation 3."""
+    gaps = x - at[:, None]
+    kernel = np.exp(-((gaps / bandwidth) ** 2) / 2)
+    u0, u1, u2 = (np.mean(kernel * gaps**power, axis=1, keepdims=True) for power in range(3))
+    return kernel * (u2 - u1 * gaps) / (u0 * u2 - u1**2)
+
+
+def literal_algorithm_1(space, X, Y, bandwidth, X_new):
+    """Return the fit at the rows of X, then at those of X_new."""
+    n, p = X.shape
+    everywhere = np.vstack([X, X_new])
+    mu = fa.frechet_mean(Y, space)
+    centre, g = [mu] * p, [np.repeat(mu[None], len(everywhere), axis=0)] * p
+    fitted = g[0]
+    for _ in range(200):
+        for j in range(p):
+            residual = mu
+            for k in range(j - 1, -1, -1):
+                residual = space.transport(g[k][:n], centre[k], residual)
+            residual = space.transport(mu, Y, residual)
+            for k in range(p - 1, j, -1):
+                residual = space.transport(g[k][:n], centre[k], residual)
+            weights = local_linear_weights(X[:, j], everywhere[:, j], bandwidth)
+            g[j] = fa.frechet_mean(residual, space, weights)
+            centre[j] = fa.frechet_mean(g[j][:n], space)
+        previous, fitted = fitted, mu
+        for j in range(p):
+            fitted = space.transport(centre[j], g[j], fitted)
+        if np.mean(space.distance(fitted, previous) ** 2) < 1e-12:
+            return fitted
+    raise AssertionError("the transcription did not converge")
+
+
+@pytest.mark.parametrize("bandwidth", [0.06, 0.3])
+@pytest.mark.parametrize("name", ["wasserstein", "log_cholesky", "sphere"])
+def test_it_matches_the_literal_transcription(name, bandwidth, from_model, rng):
+    X, Y, _ = from_model(name, 120, strength=0.7)
+    space, X_new = fa.get_space(name), rng.uniform(0.1, 0.9, (20, 3))
+    expected = literal_algorithm_1(space, X, Y, bandwidth, X_new)
+    model = fa.AdditiveFrechetRegressor(name, bandwidth=bandwidth, **PAPER).fit(X, Y)
+    spread = np.sqrt(np.mean(space.distance(fa.frechet_mean(Y, space), Y) ** 2))
+    assert space.distance(model.predict(np.vstack([X, X_new])), expected).max() < 1e-3 * spread
+
+
+def test_cross_validation_gives_the_wigglier_effect_the_smaller_bandwidth(rng):
+    X = rng.uniform(size=(400, 2))
+    y = np.sin(20 * X[:, 0]) + X[:, 1] + rng.normal(0, 0.2, 400)
+    wiggly, straight = fa.AdditiveFrechetRegressor("euclidean", **PAPER).fit(X, y).bandwidth_
+    assert wiggly < 0.04 < 0.1 < straight
+
+
+def test_in_a_flat_space_the_sweeps_end_at_the_joint_solution(from_model):
+    X, Y, _ = from_model("log_cholesky", 150)
+    swept, joint = (
+        fa.AdditiveFrechetRegressor(
+            "log_cholesky", smoother="local_linear", bandwidth=0.1, refine=refine, tol=1e-18
+        )
+        .fit(X, Y)
+        .predict(X)
+        for refine in (False, True)
+    )
+    np.testing.assert_allclose(swept, joint, atol=1e-6)
+
+
+def test_a_fit_that_is_cut_short_says_so(from_model):
+    X, Y, _ = from_model("wasserstein", 100)
+    with pytest.warns(ConvergenceWarning, match="max_iter"):
+        model = fa.AdditiveFrechetRegressor("wasserstein", max_iter=2, **PAPER).fit(X, Y)
+    assert not model.converged_
+    assert len(model.history_) == 2
+
+
+def test_a_node_without_a_signed_mean_takes_the_local_average():
+    x = np.linspace(0, 1, 40)
+    Y = (np.maximum(3 - 4 * x, 0.01) ** 2)[:, None, None] * np.eye(2)
+    with pytest.raises(fa.NoFrechetMeanError):
+        fa.frechet_mean(Y, "bures_wasserstein", local_linear_weights(x, x[-1:], 0.3))
+    model = fa.AdditiveFrechetRegressor("bures_wasserstein", bandwidth=0.3, **PAPER).fit(
+        x[:, None], Y
+    )
+    roots = np.sqrt(model.predict(x[:, None])[:, 0, 0])
+    assert np.abs(roots - np.sqrt(Y[:, 0, 0])).max() < 0.35
