@@ -1,0 +1,5 @@
+"""What a fit lets one conclude: comparisons, tests, bands and prediction regions."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,9 @@
+from ._band import Band as Band
+from ._band import SummaryBand as SummaryBand
+from ._compare import compare as compare
+from ._effect_bands import contrast_band as contrast_band
+from ._effect_bands import effect_bands as effect_bands
+from ._regions import PredictionRegions as PredictionRegions
+from ._regions import prediction_regions as prediction_regions
+from ._runner import run_tasks as run_tasks
+from ._term_tests import term_tests as term_tests

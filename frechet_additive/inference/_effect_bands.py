@@ -1,0 +1,286 @@
+"""Bands for each term's effect, and for the contrast between covariate profiles."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..errors import name_some
+from ..estimators import AdditiveFrechetRegressor, Table
+from ..geometry import check_points
+from ..protocol import Array
+from ..smoothers import Design, Periodic, Term
+from ._arguments import check_additive, check_count, check_level
+from ._band import Band, Resamples, shifted
+from ._projection import Projection, batches, leading_components
+from ._runner import run_tasks
+from ._sampling_error import SamplingError, pointwise_level
+from ._sieve import Sieve
+from ._study import Study
+
+# The default grid leaves out this share of the rows at each end, where few data say little.
+TAIL = 0.02
+# So many resamples convert lengths in the frame into distances in a curved space.
+MEASURING_DRAWS = 24
+FEWEST_RESAMPLES = 20
+
+
+def effect_bands(
+    model: AdditiveFrechetRegressor,
+    X: Any,
+    y: Any,
+    groups: Any = None,
+    *,
+    grid: int | Mapping[Any, Any] = 40,
+    level: float = 0.95,
+    n_resamples: int = 1000,
+    sample_weight: Any = None,
+    random_state: Any = 0,
+    n_jobs: int | None = None,
+) -> dict[Any, Band]:
+    """Return pointwise and simultaneous bands for T_j(x)(μ), the effect of each term.
+
+    Effects are centred over the rows of X, as in the fit.
+
+    Parameters
+    ----------
+    model : AdditiveFrechetRegressor
+        Fitted or not: a copy is fitted to X and y.
+    X, y, groups, sample_weight
+        As in ``fit``. Whole groups are resampled.
+    grid : int or dict
+        The number of values for each predictor, over the central 96% of its rows; a predictor
+        with fewer values, or a category, gets all of them. Or a mapping from the columns that
+        are wanted to their values.
+    level : float
+    n_resamples : int
+    random_state : int, Generator or None
+    n_jobs : int, optional
+
+    Returns
+    -------
+    dict
+        A ``Band`` for each column that is not constant.
+
+    Examples
+    --------
+    >>> x, noise = np.random.default_rng(0).normal(size=(2, 200, 1))
+    >>> band = effect_bands(AdditiveFrechetRegressor("wasserstein"), x, x + noise + [0, 1, 2])[0]
+    >>> median = band.summarise(lambda quantiles: quantiles[:, 1], change=True)
+    >>> bool(median.upper[0] < 0 < median.lower[-1])
+    True
+    """
+    fit = _CorrectedFit(model, X, y, groups, sample_weight, level, n_resamples, random_state)
+    sample, additive = fit.training.sample, fit.fitted.model_
+    geometry, base = additive.frame.geometry, additive.frame.base
+    bands = {}
+    for j, values in _grids(fit.training, grid).items():
+        predictor = fit.training.predictors[j]
+        encoded = np.repeat(sample.X[:1], len(values), axis=0)
+        encoded[:, j] = predictor.encode(values, None)
+        targets = additive.targets(Design(additive.bases, encoded), j)
+        rows = fit.rows(encoded) * np.append(True, np.isin(fit.modes, fit.sieve.kept[j]))
+        effects = geometry.transport(additive.centres[j], targets, base)
+        intercept = np.eye(1, rows.shape[1])
+        bands[predictor.name] = fit.band(values, effects, rows, base[None], intercept, rows, n_jobs)
+    return bands
+
+
+def contrast_band(
+    model: AdditiveFrechetRegressor,
+    X: Any,
+    y: Any,
+    baseline: Any,
+    profiles: Any,
+    groups: Any = None,
+    *,
+    level: float = 0.95,
+    n_resamples: int = 1000,
+    sample_weight: Any = None,
+    random_state: Any = 0,
+    n_jobs: int | None = None,
+) -> Band:
+    """Return a band for the move from the prediction at ``baseline`` to those at ``profiles``.
+
+    The ball around each profile's point holds the place to which the true move takes the band's
+    ``reference``. So a contrast is significant where ``band.contains(band.reference)`` is False,
+    and ``band.summarise(summary, change=True)`` gives it in the field's units.
+
+    Parameters
+    ----------
+    baseline, profiles : DataFrame, array, or one row as a dict or a Series
+        Values of all predictors. ``baseline`` has one row, or one for each profile.
+    model, X, y, groups, level, n_resamples, sample_weight, random_state, n_jobs
+        As in ``effect_bands``.
+
+    Examples
+    --------
+    >>> x, noise = np.random.default_rng(0).normal(size=(2, 200, 1))
+    >>> band = contrast_band(AdditiveFrechetRegressor("euclidean"), x, x + noise, [0], [[0], [1]])
+    >>> band.contains(band.reference)
+    array([ True, False])
+    """
+    fit = _CorrectedFit(model, X, y, groups, sample_weight, level, n_resamples, random_state)
+    tables = [Table.of(_as_rows(given)) for given in (baseline, profiles)]
+    start, end = (fit.fitted._encode(table) for table in tables)
+    if len(start) not in (1, len(end)):
+        raise ValueError(
+            f"baseline has {len(start)} rows and profiles has {len(end)}. Give one baseline, or "
+            "one for each profile."
+        )
+    labels = np.arange(len(end)) if tables[1].ids is None else np.asarray(tables[1].ids)
+    rows, start_rows = fit.rows(end), fit.rows(start)
+    return fit.band(
+        labels, fit.predict(end), rows, fit.predict(start), start_rows, rows - start_rows, n_jobs
+    )
+
+
+class _CorrectedFit:
+    """A fit, and the least-squares fit of its residuals on a sieve.
+
+    The second puts back what smoothing and shrinkage took, so the error of their sum is the
+    noise of that least-squares fit, whatever the first one chose.
+    """
+
+    def __init__(
+        self,
+        model: Any,
+        X: Any,
+        y: Any,
+        groups: Any,
+        sample_weight: Any,
+        level: float,
+        n_resamples: int,
+        random_state: Any,
+    ) -> None:
+        check_additive(model)
+        check_level(level)
+        check_count("n_resamples", n_resamples, FEWEST_RESAMPLES)
+        study = Study.of(X, y, model.space, model.terms, sample_weight, groups)
+        self.level, self.training, self.fitted = level, study.training, study.fit(model)
+        sample, self.frame = study.training.sample, self.fitted.model_.frame
+        self.sieve = Sieve(sample, np.array(list(self.fitted.degrees_of_freedom_.values())))
+        self.modes = np.concatenate(self.sieve.kept)
+        self.projection = Projection(sample, self.rows(sample.X))
+        residuals = self.frame.residuals(self.predict(sample.X), study.training.points)
+        self.correction = self.projection.coefficients(residuals)
+        self.residuals = self.projection.residuals(residuals)
+        self.components = leading_components(self.residuals)
+        self.batches = batches(n_resamples, sample.units, np.random.default_rng(random_state))
+
+    def rows(self, X: Array) -> Array:
+        """Return the sieve at encoded predictors."""
+        return self.sieve.at(X, self.modes)
+
+    def predict(self, X: Array) -> Array:
+        """Return the model's working points at encoded predictors."""
+        additive = self.fitted.model_
+        return np.asarray(additive.predict(Design(additive.bases, X)))
+
+    def band(
+        self,
+        grid: Array,
+        points: Array,
+        rows: Array,
+        references: Array,
+        reference_rows: Array,
+        ball_rows: Array,
+        n_jobs: int | None,
+    ) -> Band:
+        """Correct points and their references, and bound the error of ``ball_rows``."""
+        centres = shifted(self.frame, points, rows @ self.correction)
+        references = shifted(self.frame, references, reference_rows @ self.correction)
+        used = rows.any(axis=0) | reference_rows.any(axis=0)
+        ball, error, change_error = (
+            SamplingError.of(self.projection, combined, used, self.residuals)
+            for combined in (ball_rows, rows, rows - reference_rows)
+        )
+        task = partial(_squared_lengths, replace(ball, residuals=self.components))
+        squares = np.concatenate(run_tasks(task, self.batches, n_jobs, "resamples"))
+        errors, dimension = (
+            np.sqrt(ball.variances()) * self._stretch(ball, centres),
+            ball.dimension(),
+        )
+        resamples = Resamples(
+            self.frame,
+            centres,
+            references,
+            rows[:, used],
+            reference_rows[:, used],
+            error,
+            change_error,
+            self.batches,
+        )
+        return Band(
+            grid,
+            *(self._valid(stack) for stack in (centres, points, references)),
+            ball.widths(errors, pointwise_level(squares, self.level), dimension),
+            ball.widths(errors, self.level, dimension),
+            self.level,
+            resamples,
+        )
+
+    def _stretch(self, error: SamplingError, centres: Array) -> Array:
+        """Return the distance that a unit of error in the frame makes at each centre."""
+        geometry, stretch = self.frame.geometry, np.ones(len(centres))
+        if not geometry.linear:
+            # Short steps stay clear of the space's edge and of its far side.
+            draws = 0.1 * error.draws(MEASURING_DRAWS, self.batches[0][1])
+            for k, (centre, row) in enumerate(zip(centres, error.rows, strict=True)):
+                vectors = np.tensordot(row, draws, 1)
+                distances = geometry.distance(centre, shifted(self.frame, centre, vectors))
+                stretch[k] = np.linalg.norm(distances) / (np.linalg.norm(vectors) or 1)
+        return stretch
+
+    def _valid(self, points: Array) -> Array:
+        decoded = self.frame.geometry.decode(points)
+        check_points(self.frame.geometry.space, decoded, "The band's point")
+        return np.asarray(decoded)
+
+
+def _squared_lengths(error: SamplingError, batch: tuple[int, int]) -> Array:
+    return error.squared_lengths(*batch)
+
+
+def _as_rows(profiles: Any) -> Any:
+    if isinstance(profiles, Mapping | pd.Series):
+        return pd.DataFrame([dict(profiles)])
+    return [profiles] if np.ndim(profiles) == 1 else profiles
+
+
+def _grids(training: Any, grid: Any) -> dict[int, Array]:
+    """Return the values of each term that gets a band."""
+    sample, names = training.sample, [predictor.name for predictor in training.predictors]
+    varying = [j for j, term in enumerate(sample.terms) if term.kind != "constant"]
+    if not isinstance(grid, Mapping):
+        check_count("grid", grid, 2)
+        levels = [predictor.levels for predictor in training.predictors]
+        return {
+            j: _default_grid(sample.terms[j], sample.X[:, j], grid)
+            if levels[j] is None
+            else np.array(levels[j], dtype=object)
+            for j in varying
+        }
+    grids = {}
+    for name, given in grid.items():
+        if name not in names or names.index(name) not in varying or not np.size(given):
+            raise ValueError(
+                f"grid has no use for {name!r}. Map some of the columns that vary "
+                f"({name_some(names[j] for j in varying)}) to one or more values."
+            )
+        j = names.index(name)
+        categorical = training.predictors[j].levels is not None
+        grids[j] = np.ravel(np.array(given, dtype=object if categorical else None))
+    return grids
+
+
+def _default_grid(term: Term, x: Array, size: int) -> Array:
+    if len(term.values) <= size:
+        return term.values
+    if isinstance(term.kind, Periodic):
+        return np.linspace(0, term.kind.period, size)
+    low, high = np.quantile(x, [TAIL, 1 - TAIL])
+    return np.linspace(low, high, size) if low < high else np.linspace(x.min(), x.max(), size)
