@@ -199,7 +199,7 @@ class Table:
             if all(WHOLE.fullmatch(cell) for cell in spellings if cell):  # 12 saved as 12.0
                 spellings = [cell.partition(".")[0] for cell in spellings]
         places, names = sorted_codes(spellings)
-        codes = places[codes]
+        places.take(codes, out=codes, mode="wrap")  # in place: there may be millions of rows
         if column not in self._literal:
             self._refuse_damage(column, codes, names)
             self._refuse_respellings(column, codes, names)
@@ -374,5 +374,5 @@ def _is_text(cells: pd.Series) -> bool:
 
 def _factorize(cells: pd.Series) -> tuple[Array, list[str]]:
     """Return codes into the distinct cells, as text. The last text is empty, for the code −1."""
-    codes, distinct = pd.factorize(cells)
-    return codes, [*map(as_text, distinct.tolist()), ""]
+    codes, distinct = pd.factorize(cells, size_hint=1024)
+    return np.require(codes, np.intp, "W"), [*map(as_text, distinct.tolist()), ""]
