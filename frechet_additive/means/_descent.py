@@ -65,7 +65,8 @@ class AcceleratedDescent(Solver):
             converged[taken] = (new.norm <= self.tolerance * new.spread)[accepted]
             if converged.all():
                 break
-            model.learn(taken, step[accepted], (old.descent - new.descent)[accepted], shaken[taken])
+            noisy = (shaken[rows] & (old.norm < 100 * SHAKE * old.spread))[accepted]
+            model.learn(taken, step[accepted], (old.descent - new.descent)[accepted], noisy)
             shaken[taken] = False
             model.rates[taken] = np.c_[model.rates[taken, 1], (new.norm / old.norm)[accepted]]
             plan(taken[~converged[taken]])
@@ -99,11 +100,11 @@ class _Model:
         rate = self.rates[rows].max(axis=1)
         return np.where(rate < 0.1, np.maximum(2 * rate, 0.05), np.inf)
 
-    def learn(self, rows: Array, steps: Array, changes: Array, shaken: Mask) -> None:
+    def learn(self, rows: Array, steps: Array, changes: Array, noisy: Mask) -> None:
         curvature, squares = np.vecdot(steps, changes), np.vecdot(changes, changes)
         convex = curvature > 1e-8 * np.sqrt(squares * np.vecdot(steps, steps))
         self.scale[rows] = np.where(convex, curvature / squares, 4 * self.scale[rows])
-        convex &= ~shaken  # the memory of a shake would lead straight back to the saddle
+        convex &= ~noisy  # the memory of a mere shake would lead straight back to the saddle
         for pair in self.pairs:
             pair[0][rows[~convex]] = pair[1][rows[~convex]] = 0
         if self.memory and len(rows):

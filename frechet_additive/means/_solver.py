@@ -100,7 +100,9 @@ class RowSolver(Solver):
 
 def at_rounding(problem: Problem, state: State) -> bool:
     """Tell whether the gradient of a one-row problem is no more than rounding."""
-    return bool(state.norm[0] <= problem.rounding(state)[0])
+    fresh = problem.select(np.arange(1))  # draws the same jitter, so one state has one verdict
+    draws = 3 if state.norm[0] < 1e-3 * state.spread[0] else 1
+    return any(state.norm[0] <= fresh.rounding(state)[0] for _ in range(draws))
 
 
 def record(history: History | None, state: State) -> None:

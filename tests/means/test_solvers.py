@@ -103,6 +103,14 @@ def test_no_solver_depends_on_the_units(name, unit, matrices):
 
 
 @solvers
+def test_every_solver_settles_at_the_rounding_of_condition_1e10(name, matrices, rng):
+    change = np.linalg.qr(rng.normal(size=(3, 3)))[0] * [1, 1e-2, 1e-5]
+    found = fa.frechet_mean(change @ matrices @ change.T, "affine", SIGNED, name)
+    expected = change @ fa.frechet_mean(matrices, "affine", SIGNED) @ change.T
+    assert Affine().distance(found, expected) < max(1e-4, tolerance_of(name))
+
+
+@solvers
 def test_stopping_short_is_an_error_of_its_own_but_can_be_traced(name, matrices):
     solver = means.SOLVERS[name](max_iterations=1)
     with pytest.raises(means.ConvergenceError, match="stopped short of its tolerance for row 0"):
