@@ -2,13 +2,13 @@
 
 import warnings
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from sklearn.exceptions import ConvergenceWarning
 
-from ..geometry import Frame, frame_at
+from ..geometry import AmbientFrame, Frame, frame_at
 from ..means import sample_mean
 from ..protocol import Array, Mask, SpaceLike
 from ..smoothers import (
@@ -26,6 +26,21 @@ from ._refinement import refined_sweeps
 from ._term_transport import TermTransport
 from ._training import Training
 from ._transports import AdditiveModel
+
+
+class _Fit(NamedTuple):
+    model: AdditiveModel
+    freedom: Array
+    converged: bool
+    design: Design
+
+
+def _at_once(frame: Frame, smoother: AdditiveSmoother, cross: Array) -> _Fit:
+    """Return the fit whose terms add in a frame, which needs no sweeps."""
+    model = AdditiveModel.centred(
+        frame, smoother.design.bases, smoother.solve(cross), composed=False
+    )
+    return _Fit(model, smoother.degrees_of_freedom, True, smoother.design)
 
 
 class AdditiveFrechetRegressor(FrechetRegressor):
@@ -48,7 +63,8 @@ class AdditiveFrechetRegressor(FrechetRegressor):
         to a low rank. ``smoother="local_linear", refine=False`` is the paper's Algorithm 1.
     compose : "auto" or bool
         With ``refine``, whether the transports act one after another, as in the paper, or at
-        once, by the sum of their tangent vectors. "auto" keeps whichever fits better.
+        once, by the sum of their tangent vectors. "auto" keeps whichever fits better, and on
+        a sphere also tries their sum in the space around it.
     select : bool
         Shrink terms that explain nothing, given the others, to the identity.
     solver : str or solver
@@ -70,7 +86,8 @@ class AdditiveFrechetRegressor(FrechetRegressor):
         Each term's effective degrees of freedom, in its most flexible direction.
     selected_ : list
         The columns whose transport is not the identity by ``select`` or by being constant.
-    composed_ : bool
+    combination_ : {"composed", "tangent", "ambient"}
+        How the terms combine. ``composed_`` tells whether it is the first.
     bandwidth_ : array of shape (p,)
         Only for "local_linear".
     history_ : array of shape (n_iter_,)
@@ -124,10 +141,9 @@ class AdditiveFrechetRegressor(FrechetRegressor):
     def summary(self) -> str:
         """Describe the fit: its terms and its convergence. ``fa.diagnose`` adds the residuals."""
         terms = pd.DataFrame({"term": self.terms_, "degrees of freedom": self.degrees_of_freedom_})
-        acting = "one after another" if self.composed_ else "at once"
         outcome = "Converged" if self.converged_ else "Did not converge"
         return (
-            f"Additive fit in {self.space_!r}; the transports act {acting}.\n"
+            f"Additive fit in {self.space_!r}; combination of the terms: {self.combination_}.\n"
             f"{outcome} in {self.n_iter_} sweep(s).\n{terms.round(1).to_string()}"
         )
 
@@ -147,24 +163,25 @@ class AdditiveFrechetRegressor(FrechetRegressor):
             for name, term in zip(self.terms_, sample.terms, strict=True)
             if term.kind != "constant"
         ]
-        smoother = self._choose_smoother(sample, responses)
+        if self.smoother == "local_linear":
+            self.bandwidth_ = self._bandwidths(sample, responses)
+        smoother = self._smoother(sample, responses)
         cross = smoother.cross(responses)
         del responses
+
         # The joint fit in the tangent space starts the sweeps. In a flat space it is their end.
-        bases, coefficients = smoother.design.bases, smoother.solve(cross)
-        self.model_ = AdditiveModel.centred(frame, bases, coefficients, composed=False)
-        self.converged_ = True
-        freedom, history = smoother.degrees_of_freedom, [0.0]
+        best, history = _at_once(frame, smoother, cross), [0.0]
         if cross.any() and not (self.refine and (geometry.flat or self.compose is False)):
             last, history, converged = self._backfit(frame, points, smoother, cross)
-            if self._prefers(last, points, smoother):
-                self.model_, freedom, self.converged_ = (
-                    last.model,
-                    last.degrees_of_freedom,
-                    converged,
-                )
-        self.composed_ = self.model_.composed or geometry.flat
-        self.degrees_of_freedom_ = dict(zip(self.terms_, freedom.tolist(), strict=True))
+            composed = _Fit(last.model, last.degrees_of_freedom, converged, smoother.design)
+            if self.refine and self.compose == "auto":
+                best = self._best(composed, best, sample, points, last.fitted)
+            else:
+                best = composed
+        self.model_, self.converged_ = best.model, best.converged
+        self.combination_ = "composed" if geometry.flat else best.model.combination
+        self.composed_ = self.combination_ == "composed"
+        self.degrees_of_freedom_ = dict(zip(self.terms_, best.freedom.tolist(), strict=True))
         self.history_, self.n_iter_ = np.array(history), len(history)
         if not self.converged_:
             warnings.warn(
@@ -174,14 +191,15 @@ class AdditiveFrechetRegressor(FrechetRegressor):
                 stacklevel=3,
             )
 
-    def _choose_smoother(self, sample: Sample, responses: Array) -> AdditiveSmoother:
+    def _bandwidths(self, sample: Sample, responses: Array) -> Array:
+        if self.bandwidth is None:
+            return choose_bandwidths(sample, responses)
+        given = per_predictor(self.bandwidth, list(self.terms_))
+        return np.where([term.curved for term in sample.terms], given, np.inf)
+
+    def _smoother(self, sample: Sample, responses: Array) -> AdditiveSmoother:
         if self.smoother == "spline":
             return spline_smoother(sample, responses, low_rank=self.refine)
-        if self.bandwidth is None:
-            self.bandwidth_ = choose_bandwidths(sample, responses)
-        else:
-            given = per_predictor(self.bandwidth, list(self.terms_))
-            self.bandwidth_ = np.where([term.curved for term in sample.terms], given, np.inf)
         return LocalLinearSmoother(sample, self.bandwidth_)
 
     def _backfit(
@@ -195,15 +213,25 @@ class AdditiveFrechetRegressor(FrechetRegressor):
         variance = float(weights @ frame.geometry.distance(frame.base, points) ** 2)
         return backfit(sweeps, frame, weights, self.tol * variance, self.max_iter)
 
-    def _prefers(self, last: Sweep, points: Array, smoother: AdditiveSmoother) -> bool:
-        """Tell whether the composed fit replaces the tangent one."""
-        if not self.refine or self.compose is True:
-            return True
-        composed, added = (
-            smoother.sample.weights @ self.geometry_.distance(fitted, points) ** 2
-            for fitted in (last.fitted, self.model_.predict(smoother.design))
-        )
-        return bool(composed <= added)
+    def _best(
+        self, composed: _Fit, added: _Fit, sample: Sample, points: Array, fitted: Array
+    ) -> _Fit:
+        """Return the way of combining the terms that leaves the smallest squared distances."""
+
+        def loss(fitted: Array) -> float:
+            return float(sample.weights @ self.geometry_.distance(fitted, points) ** 2)
+
+        losses = [loss(fitted), loss(added.model.predict(added.design))]
+        fits = [composed, added]
+        if self.geometry_.embedded:
+            frame = AmbientFrame.of(self.geometry_, points, sample.weights)
+            responses = frame.coordinates(points)
+            smoother = self._smoother(sample, responses)
+            fits.append(_at_once(frame, smoother, smoother.cross(responses)))
+            # It has a direction more to fit in, and must win by more than that could gain.
+            handicap = 1 + 2 * smoother.degrees_of_freedom.sum() / len(sample)
+            losses.append(handicap * loss(fits[-1].model.predict(smoother.design)))
+        return fits[int(np.argmin(losses))]
 
     def _predict(self, X: Array) -> tuple[Array, Mask]:
         return self.model_.predict(Design(self.model_.bases, X)), np.ones(len(X), dtype=bool)

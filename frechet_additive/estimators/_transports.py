@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..geometry import Frame
+from ..geometry import AmbientFrame, Frame
 from ..protocol import Array
 from ..smoothers import Basis, Design
 
@@ -43,6 +43,12 @@ class AdditiveModel:
         return cls(
             frame, bases, coefficients, np.repeat(frame.base[None], len(bases), axis=0), composed
         )
+
+    @property
+    def combination(self) -> str:
+        """How the terms combine: "composed", or by a sum in the "tangent" or "ambient" space."""
+        summed = "ambient" if isinstance(self.frame, AmbientFrame) else "tangent"
+        return "composed" if self.composed else summed
 
     def targets(self, design: Design, term: int, rows: slice = slice(None)) -> Array:
         """Return g_j at the rows of a design."""

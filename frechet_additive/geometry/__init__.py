@@ -1,12 +1,13 @@
 """A space's abilities, resolved once, so that no caller asks what kind of space it has."""
 
-from ._frames import Frame
+from ._frames import AmbientFrame, Frame
 from ._geometry import Geometry
 from ._points import as_points, check_points, find_faults, labels_of
 from ._resolve import frame_at, geometry_for, resolve_geometry
 from ._synthetic import combine, pairwise_average
 
 __all__ = [
+    "AmbientFrame",
     "Frame",
     "Geometry",
     "as_points",

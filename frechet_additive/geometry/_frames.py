@@ -61,3 +61,32 @@ class TangentFrame(Frame):
             return frame, vectors
         carried = self.geometry.transport(self.base, self.points(CARRY_SCALE * vectors), base)
         return frame, np.asarray(frame.coordinates(carried) / CARRY_SCALE)
+
+
+@dataclass(frozen=True)
+class AmbientFrame(Frame):
+    """Coordinates of the vector space around a space, measured from the data's average there.
+
+    They have no cut, so they suit data that spread all round a closed space.
+    """
+
+    centre: Array
+
+    @classmethod
+    def of(cls, geometry: Geometry, points: Array, weights: Array) -> "AmbientFrame":
+        """Return the frame of points (n, ...) with weights (n,) that sum to 1."""
+        centre = weights @ geometry.embed(points)
+        return cls(geometry, geometry.retract(centre), centre)
+
+    def coordinates(self, points: Array) -> Array:
+        return np.asarray(self.geometry.embed(points) - self.centre)
+
+    def points(self, coordinates: Array) -> Array:
+        return self.geometry.retract(self.centre + coordinates)
+
+    def residuals(self, fitted: Array, observed: Array) -> Array:
+        carried = self.geometry.transport(fitted, observed, self.base)
+        return np.asarray(self.geometry.embed(carried) - self.geometry.embed(self.base))
+
+    def moved(self, base: Array, vectors: Array) -> tuple[Frame, Array]:
+        return AmbientFrame(self.geometry, base, self.geometry.embed(base)), vectors

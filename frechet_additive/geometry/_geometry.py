@@ -72,6 +72,20 @@ class Geometry:
         """Return the points that tangent vectors (..., D) at ``base`` reach."""
         raise TypeError(f"{self.space!r} has no log and exp. Use a method that needs neither.")
 
+    @property
+    def embedded(self) -> bool:
+        """Whether the space's points are vectors of the space around it, by ``retract``."""
+        return hasattr(self.space, "retract") and not self.linear
+
+    def embed(self, points: Array) -> Array:
+        """Return points as vectors (..., D) of the space around them."""
+        return _flatten(points, self.shape)
+
+    def retract(self, vectors: Array) -> Array:
+        """Return the points closest to vectors (..., D) of the space around them."""
+        arrays = vectors.reshape(vectors.shape[:-1] + self.shape)
+        return self._call(self.space.retract, self.shape, (arrays, self.shape))
+
     def _call(
         self,
         method: Callable[..., Any],

@@ -1,0 +1,37 @@
+# Each target sets up the environment that it needs, in .venv.
+PYTHON ?= python3
+BIN := .venv/bin
+PLUGINS := $(patsubst %/pyproject.toml,%,$(wildcard plugins/*/pyproject.toml))
+
+.PHONY: demo test docs benchmark
+
+demo: .venv/library
+	$(BIN)/frechet-additive demo
+
+test: .venv/tools
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy frechet_additive $(dir $(wildcard plugins/*/*/py.typed))
+	$(BIN)/lint-imports
+	$(BIN)/mkdocs build --strict --quiet
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n auto
+
+docs: .venv/tools
+	$(BIN)/mkdocs build --strict
+
+benchmark: .venv/peers
+	$(BIN)/python benchmarks/speed.py
+
+.venv/library: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/tools: .venv/library $(PLUGINS:=/pyproject.toml)
+	$(BIN)/python -m pip install --quiet --editable '.[test]'
+	$(BIN)/python -m pip install --quiet --no-deps $(PLUGINS:%=--editable %)
+	touch $@
+
+.venv/peers: .venv/library
+	$(BIN)/python -m pip install --quiet --editable '.[benchmark]'
+	touch $@
