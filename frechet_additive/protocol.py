@@ -141,6 +141,17 @@ class HasProjection(Protocol):
 
 
 @runtime_checkable
+class HasRetraction(Protocol):
+    """A curved space that lies in a vector space, as a sphere does.
+
+    The additive fit then also tries adding its terms in that vector space.
+    """
+
+    def retract(self, arrays: Array) -> Array:
+        """Return the points closest to arbitrary arrays of a point's shape."""
+
+
+@runtime_checkable
 class HasValidation(Protocol):
     """A test of which arrays are points."""
 

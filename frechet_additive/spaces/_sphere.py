@@ -100,10 +100,12 @@ class Sphere(GeomstatsSpace):
             for row in np.flatnonzero(np.abs(lengths - 1) > LENGTH_TOLERANCE).tolist()
         }
 
-    def nearest(self, points: Array) -> Array:
+    def retract(self, arrays: Array) -> Array:
         """Divide vectors by their lengths. A zero vector has no direction and stays invalid."""
-        lengths = np.linalg.norm(points, axis=-1, keepdims=True)
-        return np.asarray(points / np.where(lengths > 0, lengths, 1))
+        lengths = np.linalg.norm(arrays, axis=-1, keepdims=True)
+        return np.asarray(arrays / np.where(lengths > 0, lengths, 1))
+
+    nearest = retract
 
     def adapt(self, shape: tuple[int, ...], labels: Labels) -> "Sphere":
         """Take the dimension from the data."""
