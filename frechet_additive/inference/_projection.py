@@ -1,8 +1,10 @@
 """Least squares on rows that fall into independent units, and its wild resamples."""
 
-import numpy as np
-from scipy.sparse import csr_array
+from typing import Any
 
+import numpy as np
+
+from .._compile import compiled
 from ..protocol import Array
 from ..smoothers import Sample
 
@@ -15,6 +17,8 @@ MOST_DIRECTIONS = 64
 
 class Projection:
     """The weighted least-squares fit on some columns. Results are in rows scaled by √weight.
+
+    The rows must be sorted by unit.
 
     Attributes
     ----------
@@ -66,17 +70,26 @@ class Projection:
         return result
 
 
-def unit_sums(units: Array, factors: Array) -> csr_array:
-    """Return the matrix that multiplies rows by factors and sums them by unit. Units are sorted."""
-    bounds = np.concatenate([[0], np.cumsum(np.bincount(units))])
-    return csr_array((factors, np.arange(len(units)), bounds))
+def unit_sums(units: Array, factors: Array, values: Array, dtype: Any = float) -> Array:
+    """Multiply the rows of values (n, D) by factors (n,), and sum them within each unit."""
+    sums = np.zeros((units.max() + 1, values.shape[1]), dtype)
+    _add_rows(sums, units, np.ascontiguousarray(factors), np.ascontiguousarray(values))
+    return sums
+
+
+@compiled
+def _add_rows(sums: Array, units: Array, factors: Array, values: Array) -> None:
+    for row in range(len(units)):
+        total, value, factor = sums[units[row]], values[row], factors[row]
+        for d in range(len(value)):
+            total[d] += factor * value[d]
 
 
 def resampled(multipliers: Array, units: Array, loadings: Array, residuals: Array) -> Array:
     """Return loadingsᵀ · residuals, of shape (k, b, D), under b sets of the units' multipliers."""
-    scores = np.empty((loadings.shape[1], len(multipliers), residuals.shape[1]))
+    scores = np.empty((loadings.shape[1], len(multipliers), residuals.shape[1]), multipliers.dtype)
     for loading, score in zip(loadings.T, scores, strict=True):
-        np.matmul(multipliers, unit_sums(units, loading) @ residuals, out=score)
+        np.matmul(multipliers, unit_sums(units, loading, residuals, multipliers.dtype), out=score)
     return scores
 
 

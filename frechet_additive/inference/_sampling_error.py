@@ -40,9 +40,9 @@ class SamplingError:
         """Describe the estimates ``rows`` (m, K) times a fit's coefficients, of which k count."""
         silent = np.linalg.norm(rows @ fit.undetermined, axis=1) > USED_UP**0.5
         rows, plain = rows[:, columns], fit.basis @ fit.whitening[columns].T
-        loadings, by_unit = fit.corrected(plain), unit_sums(fit.units, np.ones(len(plain)))
-        seen = by_unit @ (fit.recoverable(plain) @ rows.T) ** 2
-        corrected = by_unit @ (loadings @ rows.T) ** 2
+        loadings, ones = fit.corrected(plain), np.ones(len(plain))
+        seen = unit_sums(fit.units, ones, (fit.recoverable(plain) @ rows.T) ** 2)
+        corrected = unit_sums(fit.units, ones, (loadings @ rows.T) ** 2)
         totals = np.vecdot(rows @ (plain.T @ plain), rows)
         visible = (seen.sum(axis=0) + 1e-300) / (totals + 1e-300)
         freedom = seen.sum(axis=0) ** 2 / (np.vecdot(seen.T, corrected.T) + 1e-300)
@@ -62,14 +62,14 @@ class SamplingError:
 
     def variances(self) -> Array:
         """Return the mean squared length (m,) of each error: the sandwich estimate."""
-        scores = (unit_sums(self.units, self.loadings @ row) @ self.residuals for row in self.rows)
+        scores = (unit_sums(self.units, self.loadings @ row, self.residuals) for row in self.rows)
         return np.array([np.vdot(score, score) for score in scores])
 
     def dimension(self) -> float:
         """Return (tr Σ)² / tr Σ² for the errors' covariance Σ, from pairs of distinct units."""
         squared_trace = trace_of_square = 1e-300
         for loading in self.loadings.T[self.rows.any(axis=0)]:
-            scores = unit_sums(self.units, loading) @ self.residuals
+            scores = unit_sums(self.units, loading, self.residuals)
             scores /= np.linalg.norm(scores) + 1e-300
             gram = scores @ scores.T if len(scores) < scores.shape[1] else scores.T @ scores
             own = np.sum(np.vecdot(scores, scores) ** 2)

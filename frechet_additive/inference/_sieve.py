@@ -36,7 +36,7 @@ class Sieve:
         # A mode that is constant within units costs a whole one, and one that varies less.
         weights, units = sample.weights, sample.units
         values = self.at(sample.X, np.array([*np.concatenate(self.kept), *(s[2] for s in spare)]))
-        costs = (1 / np.bincount(units, weights)) @ unit_sums(units, weights).dot(values) ** 2
+        costs = (1 / np.bincount(units, weights)) @ unit_sums(units, weights, values) ** 2
         spent = np.cumsum(costs)[len(costs) - len(spare) :]
         for _, j, mode in spare[: np.count_nonzero(spent <= BUDGET * (units.max() + 1))]:
             self.kept[j] = np.append(self.kept[j], mode)

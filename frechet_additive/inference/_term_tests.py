@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..estimators import AdditiveFrechetRegressor, Training
+from ..estimators import AdditiveFrechetRegressor, AdditiveModel, Training
 from ..protocol import Array
 from ..smoothers import Design, Modes, Sample, Term
 from ._arguments import check_additive, check_count
@@ -81,7 +81,12 @@ def term_tests(
     check_count("n_permutations", n_permutations, 1)
     study = Study.of(X, y, model.space, model.terms, sample_weight, groups)
     training, terms = study.training, study.training.sample.terms
-    fitted = study.fit(model)
+    # Algorithm 1's bias would pass for an effect, so the null models come from the refined fit.
+    fitted = study.fit(
+        AdditiveFrechetRegressor(
+            training.geometry.space, model.terms, compose=model.compose, solver=model.solver
+        )
+    )
     sieve = Sieve(training.sample, np.array(list(fitted.degrees_of_freedom_.values())))
     seeds = np.random.default_rng(random_state).integers(2**63, size=(len(terms), 2))
     hypotheses = [
@@ -90,10 +95,7 @@ def term_tests(
         for linear in (False, True)
         if (_may_bend(term) if linear else term.kind != "constant")
     ]
-    null_model = AdditiveFrechetRegressor(
-        training.geometry.space, compose=model.compose, solver=model.solver
-    )
-    task = partial(_p_value, null_model, training, sieve, n_permutations)
+    task = partial(_p_value, fitted.model_, training, sieve, n_permutations)
     found = run_tasks(task, hypotheses, n_jobs, "tests")
     p_values = np.ones((len(terms), 2))
     for (j, linear, _), p_value in zip(hypotheses, found, strict=True):
@@ -114,7 +116,7 @@ def _may_bend(term: Term) -> bool:
 
 
 def _p_value(
-    null_model: Any, training: Training, sieve: Sieve, flips: int, hypothesis: _Hypothesis
+    model: AdditiveModel, training: Training, sieve: Sieve, flips: int, hypothesis: _Hypothesis
 ) -> float:
     sample, (j, linear, seed) = training.sample, hypothesis
     term = replace(sample.terms[j], kind="smooth") if linear else sample.terms[j]
@@ -125,17 +127,18 @@ def _p_value(
     )
     null = Projection(sample, sieve.at(sample.X, others))
     directions = _new_directions(null.residuals(tested))
-    responses = _null_residuals(null_model, training, hypothesis)
+    responses = _null_residuals(model, training, hypothesis)
     residuals = null.residuals(responses)
     if not directions.size or np.linalg.norm(residuals) <= 1e-10 * np.abs(training.points).max():
         return 1.0
 
-    residuals = leading_components(residuals)
+    residuals = leading_components(residuals / np.linalg.norm(residuals))
     loadings, rng = null.corrected(directions), np.random.default_rng(seed)
-    weightings = _weightings(np.vecdot(residuals.T, residuals.T))
+    weightings, units = _weightings(np.vecdot(residuals.T, residuals.T)), null.units.max() + 1
     energies = [((directions.T @ residuals) ** 2 @ weightings)[:, None]]
     for size, batch_seed in batches(flips, null.units, rng):
-        signs = np.random.default_rng(batch_seed).choice([-1.0, 1.0], (size, null.units.max() + 1))
+        bits = np.random.default_rng(batch_seed).integers(2, size=(size, units), dtype=bool)
+        signs = 2 * bits.astype(np.float32) - 1  # single precision is ample for ranks
         energies.append(resampled(signs, null.units, loadings, residuals) ** 2 @ weightings)
     available = directions.shape[1]
     counts = np.unique(np.minimum(MODE_COUNTS if term.curved else available, available))
@@ -157,23 +160,25 @@ def _new_directions(columns: Array) -> Array:
     return found[:count].T
 
 
-def _null_residuals(null_model: Any, training: Training, hypothesis: _Hypothesis) -> Array:
-    """Return coordinates of the responses that hold no interaction of the other terms.
+def _null_residuals(model: AdditiveModel, training: Training, hypothesis: _Hypothesis) -> Array:
+    """Return the residuals of the fit with one term removed, or straightened.
 
-    Where transports do not commute, their composition is not additive in any frame, so the null
-    model is fitted first. In a flat space the projection that follows does all of that.
+    Where transports do not commute, the other terms interact in every frame, and no additive
+    basis could take that out of the responses themselves.
     """
-    geometry, points, sample = training.geometry, training.points, training.sample
-    if geometry.flat:
-        return geometry.log(points[0], points)
-    kinds = dict(enumerate(term.kind for term in sample.terms))
-    kinds[hypothesis.term] = "linear" if hypothesis.linear else "constant"
-    X = sample.X * [kind != "constant" for kind in kinds.values()]
-    terms = {j: kind for j, kind in kinds.items() if kind != "constant"}
-    fitted = AdditiveFrechetRegressor(**null_model.get_params(deep=False) | {"terms": terms})
-    fitted.fit(X, points, sample.weights, sample.groups)
-    model = fitted.model_
-    return model.frame.residuals(model.predict(Design(model.bases, X)), points)
+    sample, j = training.sample, hypothesis.term
+    design, coefficients = Design(model.bases, sample.X), model.coefficients.copy()
+    block = design.blocks[j]
+    if hypothesis.linear:
+        line = sample.X[:, j] - sample.weights @ sample.X[:, j]
+        moments = design.cross(sample.weights, line[:, None])[block]
+        gram = Design(model.bases[j : j + 1], sample.X[:, [j]]).gram(sample.weights)
+        slope = moments.T @ coefficients[block] / (sample.weights @ line**2)
+        coefficients[block] = np.linalg.lstsq(gram, moments)[0] @ slope
+    else:
+        coefficients[block] = 0
+    fitted = replace(model, coefficients=coefficients).predict(design)
+    return model.frame.residuals(fitted, training.points)
 
 
 def _weightings(variances: Array) -> Array:
