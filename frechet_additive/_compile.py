@@ -1,6 +1,7 @@
 """The one decorator for loops that NumPy cannot batch."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import ParamSpec, TypeVar, cast
 
 import numba
@@ -11,5 +12,7 @@ R = TypeVar("R")
 
 def compiled(function: Callable[P, R]) -> Callable[P, R]:
     """Compile on first use and cache on disk. Sums may be reordered; NaN keeps its meaning."""
-    jit = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
-    return cast(Callable[P, R], jit(function))
+    jitted = numba.njit(nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})(function)
+    with suppress(RuntimeError):  # with no folder to write to, each process compiles for itself
+        jitted.enable_caching()
+    return cast(Callable[P, R], jitted)

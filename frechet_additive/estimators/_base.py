@@ -90,8 +90,8 @@ class FrechetRegressor(RegressorMixin, BaseEstimator, ABC):  # type: ignore[misc
         """
         table = Table.of(X)
         values = self._encode(table)
-        predictions = np.empty((len(values), *self.geometry_.point_shape))
         step = max(BLOCK_ENTRIES // self._entries_per_prediction(), 1)
+        predictions = np.empty((len(values), *self.geometry_.point_shape))
         unsolved: list[int] = []
         faults: dict[int, str] = {}
         for start in range(0, len(values), step):
@@ -99,11 +99,9 @@ class FrechetRegressor(RegressorMixin, BaseEstimator, ABC):  # type: ignore[misc
                 points, solved = self._predict(values[start : start + step])
                 unsolved += (start + np.flatnonzero(~solved)).tolist()
                 if not unsolved:
-                    block = self.geometry_.decode(points)
-                    faults |= {
-                        start + row: fault for row, fault in find_faults(self.space_, block).items()
-                    }
-                    predictions[start : start + step] = block
+                    predictions[start : start + step] = points = self.geometry_.decode(points)
+                    found = find_faults(self.space_, points)
+                    faults |= {start + row: fault for row, fault in found.items()}
         if unsolved:
             raise NoFrechetMeanError(
                 self._explain_unsolved(_name_rows(unsolved, table.ids)), unsolved

@@ -218,6 +218,15 @@ def _opposite_point(trial: Trial, a: Array, b: Array, c: Array) -> None:
         trial.at_most(excess, "no point is farther from a than opposite(a)")
 
 
+@_law("retraction", "retract")
+def _retraction(trial: Trial, a: Array, b: Array, c: Array) -> None:
+    trial.same(trial.call("retract", a, shape=a.shape), a, "retract(a) = a")
+    between = (2 * a + b) / 3
+    closest = trial.call("retract", between, shape=a.shape)
+    excess = np.linalg.norm(closest - between) - np.linalg.norm(a - between)
+    trial.at_most(float(excess), "no point is closer to an array than its retraction")
+
+
 @_law("differentiable distance", "squared_distance", "pymanopt_manifold")
 def _differentiable_distance(trial: Trial, a: Array, b: Array, c: Array) -> None:
     root = np.sqrt(abs(trial.call("squared_distance", a, b, shape=())))

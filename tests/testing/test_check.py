@@ -112,6 +112,7 @@ BROKEN = [
     ("rough mean", altered(rough_mean=lambda x, w: x.mean(axis=0))),
     ("boundary distance", altered(boundary_distance=lambda x: x[:, 0] ** 2)),
     ("opposite point", altered(opposite=np.negative)),
+    ("retraction", altered(retract=np.square)),
     ("differentiable distance", altered(squared_distance=Plain().distance, pymanopt_manifold=len)),
     ("isometric chart", altered(to_chart=lambda x: 2 * x, from_chart=lambda x: x / 2)),
     ("isometric chart", altered(to_chart=lambda x: -x, from_chart=lambda x: x)),

@@ -7,8 +7,6 @@ import numpy as np
 from frechet_additive.protocol import Array
 from frechet_additive.spaces import GeomstatsSpace
 
-from ._geomstats import geometry
-
 
 class Hyperbolic(GeomstatsSpace):
     """Points (..., d) of the Poincaré ball, of curvature −1.
@@ -26,7 +24,7 @@ class Hyperbolic(GeomstatsSpace):
 
     def make_manifold(self, shape: tuple[int, ...]) -> Any:
         """Return geomstats' ``PoincareBall``."""
-        return geometry("poincare_ball").PoincareBall(shape[0])
+        return self.geomstats_module("poincare_ball").PoincareBall(shape[0])
 
     def faults(self, points: Array) -> dict[int, str]:
         """Name the points outside the ball, or so near its rim that geomstats would clip them."""

@@ -8,8 +8,6 @@ from scipy.spatial import transform
 from frechet_additive.protocol import Array
 from frechet_additive.spaces import GeomstatsSpace
 
-from ._geomstats import geometry
-
 # An orthonormal basis of the skew matrices: the cross product with each axis, over √2.
 GENERATORS = np.cross(np.eye(3), np.eye(3)[:, None]) / np.sqrt(2)
 
@@ -35,7 +33,7 @@ class Rotation(GeomstatsSpace):
 
     def make_manifold(self, shape: tuple[int, ...]) -> Any:
         """Return geomstats' ``SpecialOrthogonal(3)``."""
-        return geometry("special_orthogonal").SpecialOrthogonal(3)
+        return self.geomstats_module("special_orthogonal").SpecialOrthogonal(3)
 
     def distance(self, a: Array, b: Array) -> Array:
         """Return the angle, in radians."""

@@ -8,8 +8,6 @@ from numpy.typing import ArrayLike
 from frechet_additive import spaces
 from frechet_additive.protocol import Array
 
-from ._geomstats import geometry
-
 
 class Torus(spaces.GeomstatsSpace):
     """A product of k circles. A point (..., k, 2) holds the cosine and sine of each angle.
@@ -27,8 +25,8 @@ class Torus(spaces.GeomstatsSpace):
 
     def make_manifold(self, shape: tuple[int, ...]) -> Any:
         """Return geomstats' ``ProductManifold`` of circles."""
-        circles = [geometry("hypersphere").Hypersphere(1) for _ in range(shape[0])]
-        return geometry("product_manifold").ProductManifold(circles, point_ndim=2)
+        circles = [self.geomstats_module("hypersphere").Hypersphere(1) for _ in range(shape[0])]
+        return self.geomstats_module("product_manifold").ProductManifold(circles, point_ndim=2)
 
     def mean(self, points: Array, weights: Array) -> Array:
         """Take each angle's exact mean on its circle, where a descent could find a local one."""
