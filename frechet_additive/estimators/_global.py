@@ -46,8 +46,8 @@ class GlobalFrechetRegressor(FrechetRegressor):
         loadings = np.vstack([weights, self.whitening_(features).T * weights])
         if geometry.linear and self.solver == "auto":
             # Averages commute with the product, so the training data need not be kept.
-            self.points_ = points[:1].copy()
-            self.loadings_ = loadings @ geometry.log(points[0], points)
+            self.loadings_ = loadings @ geometry.to_chart(points)
+            self.points_ = geometry.from_chart(self.loadings_[:1])  # the mean stands for them
             self.closed_form_ = True
         else:
             self.points_, self.loadings_, self.closed_form_ = points.copy(), loadings, False
@@ -56,7 +56,7 @@ class GlobalFrechetRegressor(FrechetRegressor):
         whitened = self.whitening_(features_of(self.predictors_, X)[0])
         combined = np.column_stack([np.ones(len(X)), whitened]) @ self.loadings_
         if self.closed_form_:
-            return self.geometry_.exp(self.points_[0], combined), np.ones(len(X), dtype=bool)
+            return self.geometry_.from_chart(combined), np.ones(len(X), dtype=bool)
         return signed_means(self.geometry_, self.points_, combined, self.solver)
 
     def _entries_per_prediction(self) -> int:

@@ -22,9 +22,7 @@ def node_means(
     mean under its positive weights alone: a local average in place of a local line.
     """
     if geometry.linear and solver == "auto":
-        return geometry.project(
-            geometry.exp(points[0], smoother.average(geometry.log(points[0], points)))
-        )
+        return geometry.project(geometry.from_chart(smoother.average(geometry.to_chart(points))))
     means = np.broadcast_to(start, (len(smoother.matrix), *geometry.shape)).copy()
     for first in range(0, len(means), NODES_AT_ONCE):
         block = slice(first, first + NODES_AT_ONCE)

@@ -124,8 +124,8 @@ def _describe(predictors: list[Predictor], X: Array) -> tuple[Term, ...]:
     for predictor, x in zip(predictors, X.T, strict=True):
         term = Term.of(predictor.kind, x)
         copied = any(
-            earlier.kind == term.kind and other[0] == x[0] and np.array_equal(other, x)
-            for earlier, other in zip(terms, X.T, strict=False)
+            terms[j].kind == term.kind and np.array_equal(X[:, j], x)
+            for j in np.flatnonzero(X[0, : len(terms)] == x[0])
         )
         terms.append(replace(term, kind="constant") if copied else term)
     return tuple(terms)

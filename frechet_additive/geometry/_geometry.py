@@ -72,6 +72,14 @@ class Geometry:
         """Return the points that tangent vectors (..., D) at ``base`` reach."""
         raise TypeError(f"{self.space!r} has no log and exp. Use a method that needs neither.")
 
+    def to_chart(self, points: Array) -> Array:
+        """Return the coordinates (..., D) of a ``linear`` geometry, in which means are averages."""
+        raise TypeError(f"{self.space!r} has no chart.")
+
+    def from_chart(self, coordinates: Array) -> Array:
+        """Undo ``to_chart``, without projecting."""
+        raise TypeError(f"{self.space!r} has no chart.")
+
     @property
     def embedded(self) -> bool:
         """Whether the space's points are vectors of the space around it, by ``retract``."""
@@ -135,10 +143,16 @@ class ChartGeometry(Geometry):
         self.chart_shape: tuple[int, ...] = np.shape(self.space.to_chart(example))
 
     def log(self, base: Array, points: Array) -> Array:
-        return np.asarray(self._to_chart(points) - self._to_chart(base))
+        return np.asarray(self.to_chart(points) - self.to_chart(base))
 
     def exp(self, base: Array, vectors: Array) -> Array:
-        return self._from_chart(self._to_chart(base) + vectors)
+        return self.from_chart(self.to_chart(base) + vectors)
+
+    def to_chart(self, points: Array) -> Array:
+        return self._to_chart(points)
+
+    def from_chart(self, coordinates: Array) -> Array:
+        return self._from_chart(coordinates)
 
     def _to_chart(self, points: Array) -> Array:
         coordinates = self._call(self.space.to_chart, self.chart_shape, (points, self.point_shape))
@@ -180,11 +194,11 @@ class FlatGeometry(ChartGeometry):
     def project(self, points: Array) -> Array:
         return self.encode(self.decode(points)) if hasattr(self.space, "project") else points
 
-    def log(self, base: Array, points: Array) -> Array:
-        return np.asarray(points - base)
+    def to_chart(self, points: Array) -> Array:
+        return points
 
-    def exp(self, base: Array, vectors: Array) -> Array:
-        return np.asarray(base + vectors)
+    def from_chart(self, coordinates: Array) -> Array:
+        return coordinates
 
 
 def _flatten(stack: Array, item: tuple[int, ...]) -> Array:
