@@ -9,6 +9,7 @@ from ._geomstats import GeomstatsSpace as GeomstatsSpace
 from ._laplacian import Laplacian as Laplacian
 from ._log_cholesky import LogCholesky as LogCholesky
 from ._log_euclidean import LogEuclidean as LogEuclidean
+from ._log_quantile_density import LogQuantileDensity as LogQuantileDensity
 from ._power import Power as Power
 from ._sphere import Sphere as Sphere
 from ._wasserstein import Wasserstein as Wasserstein

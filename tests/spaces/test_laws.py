@@ -62,6 +62,7 @@ CASES = {
     "laplacian_bures": ("laplacian", {"metric": "bures_wasserstein"}, laplacians),
     "log_cholesky": ("log_cholesky", {}, covariances),
     "log_euclidean": ("log_euclidean", {}, covariances),
+    "log_quantile_density": ("log_quantile_density", {}, quantiles),
     "power": ("power", {}, singular),
     "power_two": ("power", {"alpha": 2}, covariances),
     "sphere": ("sphere", {}, directions),
@@ -131,7 +132,7 @@ def test_single_precision_data_is_valid_and_gives_the_same_mean(case):
 
 
 @pytest.mark.parametrize("unit", [1e-9, 1e9])
-@pytest.mark.parametrize("case", [*DEGREES, "log_cholesky"])
+@pytest.mark.parametrize("case", [*DEGREES, "log_cholesky", "log_quantile_density"])
 def test_the_laws_hold_in_any_units(case, unit):
     space, points = draw(case, size=3)
     check_space(space, unit * points)
@@ -179,7 +180,7 @@ def test_log_cholesky_means_follow_the_units_although_distances_do_not(seed, siz
     np.testing.assert_allclose(mean, fa.frechet_mean(points, space), atol=1e-12)
 
 
-@pytest.mark.parametrize("case", ["euclidean", "wasserstein"])
+@pytest.mark.parametrize("case", ["euclidean", "log_quantile_density", "wasserstein"])
 @given(seed=seeds, size=sizes, shift=st.floats(-100, 100))
 def test_a_shift_or_a_reflection_changes_no_distance(case, seed, size, shift):
     assert_equivariant(*draw(case, seed, size), lambda x: x + shift)
