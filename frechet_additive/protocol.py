@@ -8,6 +8,7 @@ No space needs to inherit from these classes: an ability is found by its methods
 
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any, Protocol, TypeAlias, runtime_checkable
 
 import numpy as np
@@ -177,6 +178,67 @@ class HasAdaptation(Protocol):
 
     def adapt(self, shape: tuple[int, ...], labels: Labels) -> GeodesicTransportSpace:
         """Return the space for points of this shape, whose last axis has these labels."""
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """Something that can be read off n points, in the field's own units.
+
+    Attributes
+    ----------
+    name : str
+        A noun, such as "correlation". The name "response" stands for the response's own units.
+    values : array of shape (n, k)
+    labels : sequence
+        One for each of the k entries or, for a matrix, for each of its rows.
+    layout : {"list", "curve", "quantiles", "plane", "triangle", "pairs"}
+        Separate entries; a function of the labels; quantiles at the labels; two coordinates; the
+        lower triangle of a matrix, row by row; or that triangle without its diagonal.
+    unit : str
+    period : float, optional
+        The full turn of values that are angles.
+    """
+
+    name: str
+    values: Array
+    labels: Sequence[Any]
+    layout: str = "list"
+    unit: str = ""
+    period: float | None = None
+
+    @classmethod
+    def of_entries(cls, name: str, values: Array, labels: Labels) -> "Quantity":
+        """List vectors (n, k). Without labels, their entries are numbered."""
+        return cls(name, values, labels or [f"entry {k}" for k in range(values.shape[1])])
+
+    @classmethod
+    def of_matrices(cls, name: str, matrices: Array, labels: Labels, diagonal: bool) -> "Quantity":
+        """List the lower triangles of matrices (n, m, m), with their diagonals or without."""
+        size = matrices.shape[-1]
+        values = matrices[:, *np.tril_indices(size, 0 if diagonal else -1)]
+        return cls(name, values, labels or range(size), "triangle" if diagonal else "pairs")
+
+    @classmethod
+    def of_angles(cls, name: str, degrees: Array, labels: Sequence[Any]) -> "Quantity":
+        """List angles (n, k), whose changes are taken the shorter way round."""
+        return cls(name, degrees, labels, unit="degrees", period=360.0)
+
+    @property
+    def cells(self) -> tuple[Array, ...] | None:
+        """The row and the column of each entry, if the layout is that of a matrix."""
+        offset = {"triangle": 0, "pairs": -1}.get(self.layout)
+        return None if offset is None else np.tril_indices(len(self.labels), offset)
+
+
+@runtime_checkable
+class HasDescription(Protocol):
+    """Tables and plots in the field's own units. The fallback shows distances, and a map."""
+
+    def describe(self, points: Array, labels: Labels) -> list[Quantity]:
+        """Return quantities of a stack of points whose last axis has these labels.
+
+        The most telling one comes first. A row of values depends on its own point alone.
+        """
 
 
 SpaceLike: TypeAlias = str | GeodesicTransportSpace

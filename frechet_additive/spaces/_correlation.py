@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..protocol import Array, GeodesicTransportSpace
+from ..protocol import Array, GeodesicTransportSpace, Labels, Quantity
 from ._choice import MetricChoice
 from ._flat import FlatSpace
 from ._matrices import (
@@ -95,6 +95,11 @@ class Correlation(MetricChoice):
                 'standard deviations, or repair it with invalid="nearest" in fa.responses.'
             )
         return found | asymmetric
+
+    def describe(self, points: Array, labels: Labels) -> list[Quantity]:
+        """Return the correlation of each pair, and the Cholesky factors."""
+        wanted = "correlation", "Cholesky factor"
+        return [found for found in super().describe(points, labels) if found.name in wanted]
 
     def nearest(self, points: Array) -> Array:
         """Scale covariances to correlations and project. For off-log, shrink to full rank."""

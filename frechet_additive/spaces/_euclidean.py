@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..protocol import Array, Labels
+from ..protocol import Array, Labels, Quantity
 from ._base import Space
 
 
@@ -46,6 +46,12 @@ class Euclidean(Space):
     def from_chart(self, coordinates: Array) -> Array:
         """Return the coordinates, which are the points."""
         return coordinates
+
+    def describe(self, points: Array, labels: Labels) -> list[Quantity]:
+        """Return the entries themselves."""
+        if points.ndim != 2:
+            labels = [f"entry {list(at)}" if at else "value" for at in np.ndindex(points.shape[1:])]
+        return [Quantity.of_entries("response", points.reshape(len(points), -1), labels)]
 
     def adapt(self, shape: tuple[int, ...], labels: Labels) -> "Euclidean":
         """Take ``point_ndim`` from the data."""

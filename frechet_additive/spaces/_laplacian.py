@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from ..errors import name_some
-from ..protocol import Array, GeodesicTransportSpace
+from ..protocol import Array, GeodesicTransportSpace, Labels, Quantity
 from ._choice import MetricChoice
 from ._frobenius import Entrywise
 from ._matrices import CONSTRAINT_TOLERANCE, REPAIR_FLOOR, diagonals
@@ -79,6 +79,13 @@ class Laplacian(MetricChoice):
                 "Convert adjacency matrices and edge lists with fa.responses."
             )
         return found | asymmetric
+
+    def describe(self, points: Array, labels: Labels) -> list[Quantity]:
+        """Return the weight of each edge, and the total weight at each node."""
+        return [
+            Quantity.of_matrices("edge weight", -points, labels, diagonal=False),
+            Quantity.of_entries("node strength", diagonals(points), labels),
+        ]
 
     def nearest(self, points: Array) -> Array:
         """Project. Where the metric needs it, join separate parts by faint edges."""

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from .._compile import compiled
-from ..protocol import Array, Mask
+from ..protocol import Array, Labels, Mask, Quantity
 from ._base import Space
 
 # Both tolerances are relative to the matrix's own scale, so units never matter.
@@ -33,6 +33,18 @@ class SymmetricMatrices(Space):
             np.flatnonzero(_asymmetric(np.ascontiguousarray(points))).tolist(),
             "is not symmetric. If that is only rounding, average it with its transpose.",
         )
+
+    def describe(self, points: Array, labels: Labels) -> list[Quantity]:
+        """Read the matrices as covariances. A variable that does not vary has correlation 0."""
+        deviations = np.sqrt(np.maximum(diagonals(points), 0))
+        scales = deviations[:, :, None] * deviations[:, None, :]
+        correlations = points / np.where(scales > 0, scales, np.inf)
+        return [
+            Quantity.of_matrices("covariance", points, labels, diagonal=True),
+            Quantity.of_matrices("correlation", correlations, labels, diagonal=False),
+            Quantity.of_entries("standard deviation", deviations, labels),
+            Quantity.of_matrices("Cholesky factor", _factors(as_stack(points)), labels, True),
+        ]
 
 
 class PositiveDefiniteMatrices(SymmetricMatrices):
@@ -161,6 +173,18 @@ def cholesky_into(matrix: Array, shift: float, factor: Array) -> bool:
             else:
                 return False
     return True
+
+
+@compiled
+def _factors(stack: Array) -> Array:
+    """Return lower factors. Singular matrices get one too, by a shift at the rank tolerance."""
+    factors = np.zeros_like(stack)
+    for row in range(len(stack)):
+        shift = RANK_TOLERANCE * abs(np.trace(stack[row]))
+        if not cholesky_into(stack[row], 0.0, factors[row]):
+            while 0 < shift < np.inf and not cholesky_into(stack[row], -shift, factors[row]):
+                shift *= 10
+    return factors
 
 
 @compiled

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..protocol import Array, Labels
+from ..protocol import Array, Labels, Quantity
 from . import _sphere_loops as loops
 from ._broadcast import indexed, leading_shape
 from ._geomstats import GeomstatsSpace
@@ -106,6 +106,24 @@ class Sphere(GeomstatsSpace):
         return np.asarray(arrays / np.where(lengths > 0, lengths, 1))
 
     nearest = retract
+
+    def describe(self, points: Array, labels: Labels) -> list[Quantity]:
+        """Return degrees on the circle and the globe, the coordinates, and their squares.
+
+        The squares come first where the points look like roots of shares: positive on average,
+        with three or more named parts.
+        """
+        found = [Quantity.of_entries("coordinate", points, labels)]
+        around = np.degrees(np.arctan2(points[:, 1], points[:, 0]))
+        if points.shape[1] == 2:
+            found.insert(0, Quantity.of_angles("direction", around[:, None] % 360, ["direction"]))
+        elif points.shape[1] == 3:
+            north = np.degrees(np.arctan2(points[:, 2], np.hypot(points[:, 0], points[:, 1])))
+            degrees = np.column_stack([north, around])
+            found.insert(0, Quantity.of_angles("position", degrees, ["latitude", "longitude"]))
+        named = len(labels or ()) > 2 and "".join(map(str, labels or ())).lower() != "xyz"
+        shares = Quantity.of_entries("share", points**2, labels)
+        return [shares, *found] if named and points.mean(axis=0).min() > 0 else [*found, shares]
 
     def adapt(self, shape: tuple[int, ...], labels: Labels) -> "Sphere":
         """Take the dimension from the data."""

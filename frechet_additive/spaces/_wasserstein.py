@@ -5,9 +5,11 @@ from numbers import Real
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..protocol import Array, Labels
+from ..protocol import Array, Labels, Quantity
 from ._base import Space
 from ._quantile_loops import first_decrease, isotonic, push_forward
+
+LANDMARKS = {"10th percentile": 0.1, "median": 0.5, "90th percentile": 0.9}
 
 
 class Wasserstein(Space):
@@ -115,6 +117,19 @@ class Wasserstein(Space):
                 "Convert them at the space's levels, or leave the space's levels unset."
             )
         return self
+
+    def describe(self, points: Array, labels: Labels) -> list[Quantity]:
+        """Return the mean with the usual percentiles that the levels reach, and all quantiles."""
+        count = points.shape[1]
+        levels, summaries = self.quantile_levels(count), {"mean": points @ self.masses(count)}
+        for name, level in LANDMARKS.items():
+            if levels[0] <= level <= levels[-1]:
+                position = np.interp(level, levels, np.arange(count))
+                summaries[name] = points @ np.maximum(1 - np.abs(np.arange(count) - position), 0)
+        return [
+            Quantity("response", np.column_stack(list(summaries.values())), list(summaries)),
+            Quantity("quantile", points, levels.tolist(), "quantiles"),
+        ]
 
     def quantile_levels(self, count: int) -> Array:
         """Return the levels of quantile functions that have ``count`` entries."""

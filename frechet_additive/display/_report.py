@@ -1,0 +1,174 @@
+"""One self-contained HTML page about a model."""
+
+import base64
+import io
+import os
+from collections.abc import Callable
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import matplotlib
+import numpy as np
+
+from .._atomic import writable, written_whole
+from ..estimators import FrechetRegressor
+from ..inference import check_count, own_columns
+from ._analysis import Analysis
+from ._description import entries_of
+from ._effect_plot import plot_effects
+from ._effects import Effect, Effects, effect_curves
+from ._figure import COLOURS, Plot
+from ._residual_plot import plot_residuals
+from ._transport_plot import plot_transports
+from ._wording import noun, number, term_name
+
+# The figures show the most important terms; the tables list all.
+EFFECT_PANELS, TRANSPORT_COLUMNS = 12, 4
+FEWEST_RESAMPLES = 20
+
+
+def report(
+    model: FrechetRegressor,
+    X: Any,
+    y: Any,
+    path: str | os.PathLike[str],
+    groups: Any = None,
+    sample_weight: Any = None,
+    n_jobs: int | None = None,
+    *,
+    title: str | None = None,
+    response: str | None = None,
+    quantity: str | None = None,
+    profiles: Any = None,
+    n_resamples: int = 499,
+    random_state: Any = 0,
+) -> Path:
+    """Write a page on how well a model predicts, what each predictor does, and what to check.
+
+    The page needs no network and runs no script. For a global or a local model it leaves out the
+    tests and the effects. A part that the data do not allow is replaced by the reason.
+
+    Parameters
+    ----------
+    model : additive, global or local regressor
+        Fitted or not: a copy is fitted to X and y.
+    X, y, groups, sample_weight
+        As in ``fit``.
+    path : str or Path
+        The file appears whole or not at all.
+    n_jobs : int, optional
+    title : str, optional
+    response : str, optional
+        What the response measures, such as "age at death (years)".
+    quantity, profiles : optional
+        As in ``plot_transports``.
+    n_resamples : int
+        For the bands and the tests.
+    random_state : int, Generator or None
+
+    Returns
+    -------
+    Path
+        The file that was written.
+    """
+    target = writable(path)
+    check_count("n_resamples", n_resamples, FEWEST_RESAMPLES)
+    X = own_columns(model, X)
+    options = {"sample_weight": sample_weight, "random_state": random_state, "n_jobs": n_jobs}
+    analysis = Analysis.of(model, X, y, groups, n_resamples, **options)
+    parts: dict[str, Any] = {"effects": None, "residuals": None}
+    if analysis.kind == "additive" and analysis.ranked:
+        parts["effects"] = _effects_part(analysis, X, response, quantity, profiles)
+    if analysis.diagnostics is not None:
+        parts["residuals"] = _image(plot_residuals(analysis.diagnostics))
+    page = _template().render(
+        parts,
+        analysis=analysis,
+        model=analysis.model,
+        title=title or f"What explains {response or 'the response'}?",
+        response=response or "the response",
+        space=_space_name(analysis.model.space_),
+        version=version("frechet-additive"),
+        notes=getattr(y, "notes", []),
+        grouped=groups is not None,
+        weighted=sample_weight is not None,
+    )
+    with written_whole(target) as draft:
+        draft.write_text(page, encoding="utf-8", errors="replace")
+    return target
+
+
+def _effects_part(
+    analysis: Analysis, X: Any, response: str | None, quantity: str | None, profiles: Any
+) -> dict[str, Any]:
+    model, ranked, bands = analysis.model, analysis.ranked, analysis.bands
+    found = effect_curves(model, quantity, ranked, 60, bands)
+    curves: Callable[..., Plot] = partial(
+        plot_effects, model, quantity, terms=ranked[:EFFECT_PANELS], response=response
+    )
+    banded = analysis.attempt("bands", partial(curves, bands=bands)) if bands else None
+    shown = [name for name in model.terms_ if name in ranked[:TRANSPORT_COLUMNS]]
+    transports = plot_transports(model, profiles, quantity, X=X, terms=shown, response=response)
+    return {
+        "baseline": found.baseline,
+        "noun": noun(found.baseline, response),
+        "picked": found.baseline.values.size > len(COLOURS),
+        "extremes": [_extremes(found, effect) for effect in found.terms],
+        "curves": _image(banded or curves()),
+        "curve_count": min(len(ranked), EFFECT_PANELS),
+        "transports": _image(transports),
+        "transport_count": len(shown),
+        "own_profiles": profiles is not None,
+    }
+
+
+def _extremes(found: Effects, effect: Effect) -> dict[str, Any]:
+    """Find where a term takes an entry lowest and highest: the mean, or what it moves most."""
+    baseline = found.baseline
+    names = entries_of(baseline)["entry"].tolist()
+    change = effect.change + effect.turns(baseline.period)
+    k = names.index("mean") if "mean" in names else int(np.ptp(change, axis=0).argmax())
+    low, high = change[:, k].argmin(), change[:, k].argmax()
+    return {
+        "term": effect.term,
+        "entry": names[k],
+        "low": (effect.grid[low], change[low, k]),
+        "high": (effect.grid[high], change[high, k]),
+        "gap": change[high, k] - change[low, k],
+    }
+
+
+def _image(figure: Plot) -> dict[str, Any]:
+    """Return a figure as a data URL and its width. An image cannot run what it holds."""
+    drawing = io.BytesIO()
+    # The browser sets the text, in any script; the salt makes equal reports equal files.
+    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "report"}):
+        figure.savefig(drawing, format="svg", dpi=200, metadata={"Date": None})
+    encoded = base64.b64encode(drawing.getvalue()).decode()
+    return {"url": f"data:image/svg+xml;base64,{encoded}", "width": 104 * figure.get_figwidth()}
+
+
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("frechet_additive.display"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(number=number, term=term_name, percent=_percent)
+    return environment.get_template("report.html.jinja")
+
+
+def _space_name(space: Any) -> str:
+    """Name a space with those of its parameters that are words or single numbers."""
+    parameters = space.get_params() if hasattr(space, "get_params") else {}
+    brief = [f"{k}={v}" for k, v in parameters.items() if isinstance(v, str | int | float)]
+    return type(space).__name__ + (f" ({', '.join(brief)})" if brief else "")
+
+
+def _percent(share: float) -> str:
+    return f"{round(100 * share, 1) + 0.0:.1f}%".replace("-", "−")

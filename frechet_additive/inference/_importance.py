@@ -1,0 +1,103 @@
+"""How much worse a model predicts without each of its terms."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..estimators import FrechetRegressor
+from ..means import sample_mean
+from ..protocol import Array
+from ._arguments import check_count
+from ._compare import _ratio
+from ._diagnostics import own_columns
+from ._folds import Fold, held_out_distances, random_folds, warn_of_unseen
+from ._runner import run_tasks
+from ._study import Study, take
+
+
+def term_importance(
+    model: FrechetRegressor,
+    X: Any,
+    y: Any,
+    groups: Any = None,
+    cv: int = 5,
+    *,
+    sample_weight: Any = None,
+    random_state: Any = 0,
+    n_jobs: int | None = None,
+) -> pd.DataFrame:
+    """Measure the held-out Fréchet R² that is lost when the model is fitted without each term.
+
+    That is what a term adds to the others: two predictors that stand in for each other both
+    get little, and a useless one gets about 0 or just below.
+
+    Parameters
+    ----------
+    model : additive, global or local regressor
+        Fitted or not: only its parameters are used.
+    X, y, groups, sample_weight
+        As in ``fit``. A group is never split between folds.
+    cv : int
+        The number of folds. The model is fitted cv × (p + 1) times.
+    random_state : int, Generator or None
+    n_jobs : int, optional
+
+    Returns
+    -------
+    DataFrame
+        A row for each column of X, the most important first, with its ``importance`` and
+        ``importance_se``, the standard error over independent rows or groups.
+
+    Examples
+    --------
+    >>> from frechet_additive import AdditiveFrechetRegressor
+    >>> X = np.random.default_rng(0).normal(size=(100, 3))
+    >>> term_importance(AdditiveFrechetRegressor("euclidean"), X, X[:, [1]] ** 2).index.tolist()[0]
+    1
+    """
+    check_count("cv", cv, 2)
+    study = Study.of(own_columns(model, X), y, model.space, model.terms, sample_weight, groups)
+    sample, names = study.training.sample, [p.name for p in study.training.predictors]
+    if not np.ptp(study.training.points, axis=0).any():
+        raise ValueError("All responses are equal, so no term can matter. Check y.")
+    folds = random_folds(sample.units, cv, np.random.default_rng(random_state))
+    warn_of_unseen(study, folds)
+    squares = np.empty((len(sample), 2 + len(names)))
+    found = run_tasks(partial(_errors, study, model), folds, n_jobs, "folds")
+    for fold, errors in zip(folds, found, strict=True):
+        squares[fold.test] = errors**2
+    lost, errors = _ratio(sample, squares[:, 2:] - squares[:, 1:2], squares[:, :1])
+    return pd.DataFrame(
+        {"importance": lost, "importance_se": errors},
+        index=pd.Index(names, name="term", tupleize_cols=False),
+    ).sort_values("importance", ascending=False, kind="stable")
+
+
+def _errors(study: Study, model: Any, fold: Fold) -> Array:
+    """Return the test errors of the mean, of the model, and of the model without each term."""
+    training = study.training
+    geometry, points = training.geometry, training.points
+    mean = sample_mean(geometry, points[fold.train], training.sample.weights[fold.train])
+    whole = held_out_distances(study, "with all terms", model, fold)
+    reduced = [
+        whole
+        if predictor.kind == "constant"
+        else held_out_distances(_without(study, j), f"without {predictor.name}", model, fold)
+        for j, predictor in enumerate(training.predictors)
+    ]
+    return np.column_stack([geometry.distance(mean, points[fold.test]), whole, *reduced])
+
+
+def _without(study: Study, column: int) -> Study:
+    """Make a column constant, so that the model's parameters still refer to the right columns."""
+    X, first = study.X.copy(), take(study.X, np.zeros(len(study.X), dtype=int))
+    if isinstance(X, pd.DataFrame):
+        X.isetitem(column, first.iloc[:, column])
+    else:
+        X[:, column] = first[:, column]
+    sample = study.training.sample
+    encoded = sample.X * (np.arange(sample.X.shape[1]) != column)
+    return replace(study, X=X, training=replace(study.training, sample=replace(sample, X=encoded)))
