@@ -1,49 +1,74 @@
-"""Side-by-side timing, and the two scikit-learn baselines."""
+"""CPU time on one thread, side by side; peak memory; and Markdown tables."""
 
+import signal
 import time
 import tracemalloc
+from contextlib import contextmanager
 
-import numpy as np
-from sklearn.linear_model import LinearRegression, RidgeCV
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import SplineTransformer
-from threadpoolctl import threadpool_limits
+MOST_ROUNDS = 20
 
 
-def seconds(job, budget=1.0):
-    """Return the CPU seconds, on one thread, of a job's fastest run within a budget."""
-    times = []
-    with threadpool_limits(1):
-        while len(times) < 30 and (
-            sum(times) < budget or (len(times) < 2 and times[0] < 5 * budget)
-        ):
-            start = time.process_time()
-            job()
-            times.append(time.process_time() - start)
-    return min(times)
+class TooSlowError(BaseException):
+    """A job ran out of time. Like an interrupt, it passes through the job's own handlers."""
+
+
+@contextmanager
+def limited(seconds):
+    """Raise ``TooSlowError`` after so many CPU seconds, where the system has such a timer."""
+
+    def stop(*_):
+        raise TooSlowError(f"over {seconds:g} s")
+
+    if not hasattr(signal, "setitimer"):
+        yield
+        return
+    signal.signal(signal.SIGPROF, stop)
+    signal.setitimer(signal.ITIMER_PROF, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+
+
+def timed(job):
+    """Return a job's CPU seconds and its result."""
+    start = time.thread_time()  # a running timer coarsens the process's clock, but not this one
+    result = job()
+    return time.thread_time() - start, result
+
+
+def race(*jobs, budget=0.5, rounds=3):
+    """Run jobs in turn, so that other load hits all alike, and return each one's best time."""
+    laps = []
+    while len(laps) < rounds or (len(laps) < MOST_ROUNDS and sum(map(sum, laps)) < budget):
+        laps.append([timed(job)[0] for job in jobs])
+    return [min(times) for times in zip(*laps, strict=True)]
 
 
 def peak_bytes(job):
     """Return the most memory that a job holds at once, beyond its inputs."""
     tracemalloc.start()
-    job()
-    _, peak = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
-    return peak
+    try:
+        job()
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
 
 
-def spline_baseline(X, Z):
-    return make_pipeline(SplineTransformer(n_knots=10), RidgeCV(np.logspace(-6, 6, 13))).fit(X, Z)
-
-
-def linear_baseline(X, Z):
-    return LinearRegression().fit(X, Z).predict(X)
+def verdict(met):
+    return "met" if met else "**miss**"
 
 
 def print_table(header, rows):
     """Print Markdown, a row at a time."""
     print(f"| {' | '.join(header)} |\n|{'---|' * len(header)}")
     for row in rows:
-        cells = (f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in row)
+        cells = [_as_text(cell) for cell in row] + [""] * (len(header) - len(row))
         print(f"| {' | '.join(cells)} |", flush=True)
     print()
+
+
+def _as_text(cell):
+    if not isinstance(cell, float):
+        return str(cell)
+    return f"{cell:.0f}" if 100 <= cell < 1e6 else f"{cell:.3g}"
