@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..errors import name_some
 from ..estimators import AdditiveFrechetRegressor, Table
-from ..geometry import check_points
+from ..geometry import check_points, frame_at
 from ..protocol import Array
 from ..smoothers import Design, Periodic, Term
 from ._arguments import check_additive, check_count, check_level
@@ -161,11 +161,12 @@ class _CorrectedFit:
         check_count("n_resamples", n_resamples, FEWEST_RESAMPLES)
         study = Study.of(X, y, model.space, model.terms, sample_weight, groups)
         self.level, self.training, self.fitted = level, study.training, study.fit(model)
-        sample, self.frame = study.training.sample, self.fitted.model_.frame
+        sample, points = study.training.sample, study.training.points
+        self.frame = frame_at(study.training.geometry, self.fitted.model_.frame.base, points)
         self.sieve = Sieve(sample, np.array(list(self.fitted.degrees_of_freedom_.values())))
         self.modes = np.concatenate(self.sieve.kept)
         self.projection = Projection(sample, self.rows(sample.X))
-        residuals = self.frame.residuals(self.predict(sample.X), study.training.points)
+        residuals = self.frame.residuals(self.predict(sample.X), points)
         self.correction = self.projection.coefficients(residuals)
         self.residuals = self.projection.residuals(residuals)
         self.components = leading_components(self.residuals)
@@ -202,7 +203,7 @@ class _CorrectedFit:
         squares = np.concatenate(run_tasks(task, self.batches, n_jobs, "resamples"))
         errors, dimension = (
             np.sqrt(ball.variances()) * self._stretch(ball, centres),
-            ball.dimension(),
+            ball.dimension(self.projection),
         )
         resamples = Resamples(
             self.frame,

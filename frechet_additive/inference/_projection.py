@@ -13,12 +13,15 @@ USED_UP = 1e-9
 # Resamples are drawn in batches whose size follows from the data alone, never from n_jobs.
 LARGEST_BATCH, BATCH_ENTRIES = 250, 4_000_000
 MOST_DIRECTIONS = 64
+# With more units than this, the correlation that a fit puts between their residuals is negligible.
+FEW_UNITS = 500
 
 
 class Projection:
     """The weighted least-squares fit on some columns. Results are in rows scaled by √weight.
 
-    The rows must be sorted by unit.
+    The rows must be sorted by unit. With a ``correlation`` between the rows of a unit, the scaling
+    also removes it, which makes the fit generalised least squares.
 
     Attributes
     ----------
@@ -28,9 +31,12 @@ class Projection:
         The combinations of coefficients on which the data are silent.
     """
 
-    def __init__(self, sample: Sample, columns: Array) -> None:
-        self.units, self.roots = sample.units, np.sqrt(sample.weights)[:, None]
-        scaled = self.roots * columns
+    def __init__(self, sample: Sample, columns: Array, correlation: float = 0.0) -> None:
+        self.units, self._roots = sample.units, np.sqrt(sample.weights)[:, None]
+        self._weights, sizes = sample.weights, np.bincount(self.units)
+        kept = (1 + sizes * correlation / (1 - correlation)) ** -0.5
+        self._removed = ((1 - kept) / np.bincount(self.units, sample.weights))[:, None]
+        scaled = self._scaled(columns)
         energies, vectors = np.linalg.eigh(scaled.T @ scaled)
         spanned = energies > USED_UP * energies[-1]
         self.whitening = vectors[:, spanned] / np.sqrt(energies[spanned])
@@ -40,11 +46,11 @@ class Projection:
 
     def coefficients(self, values: Array) -> Array:
         """Return the coefficients (K, D) of values (n, D)."""
-        return np.asarray(self.whitening @ (self.basis.T @ (self.roots * values)))
+        return np.asarray(self.whitening @ (self.basis.T @ self._scaled(values)))
 
     def residuals(self, values: Array) -> Array:
         """Return what the fit leaves of values (n, D)."""
-        scaled = self.roots * values
+        scaled = self._scaled(values)
         return np.asarray(scaled - self.basis @ (self.basis.T @ scaled))
 
     def corrected(self, values: Array) -> Array:
@@ -52,13 +58,19 @@ class Projection:
 
         That gives residuals back the variance which the fit absorbed.
         """
-        return self._scaled(values, -0.5)
+        return self._powered(values, -0.5)
 
     def recoverable(self, values: Array) -> Array:
         """Remove the directions in which a unit is fitted exactly, and so shows no noise."""
-        return self._scaled(values, 0.0)
+        return self._powered(values, 0.0)
 
-    def _scaled(self, values: Array, power: float) -> Array:
+    def _scaled(self, values: Array) -> Array:
+        if self._removed.any():
+            shared = self._removed * unit_sums(self.units, self._weights, values)
+            values = values - shared[self.units]
+        return np.asarray(self._roots * values)
+
+    def _powered(self, values: Array, power: float) -> Array:
         result = np.empty_like(values)
         for rows, vectors, left in self._leverages:
             factors = np.where(left > USED_UP**0.5, np.maximum(left, USED_UP) ** power, 0)
@@ -108,14 +120,14 @@ def leading_components(residuals: Array) -> Array:
     return np.ascontiguousarray(scores)
 
 
-def largest_normal_score(squares: Array) -> Array:
-    """Put sums of squares (resamples, m) on one scale, and return each resample's largest.
+def normal_scores(squares: Array) -> Array:
+    """Put sums of squares (resamples, m) on one scale.
 
     The cube root of a sum of squares is close to normal (Wilson and Hilferty 1931).
     """
     roots = np.cbrt(squares)
     spread = np.maximum(roots.std(axis=0), USED_UP * roots.mean(axis=0) + 1e-300)
-    return np.asarray(((roots - roots.mean(axis=0)) / spread).max(axis=1))
+    return np.asarray((roots - roots.mean(axis=0)) / spread)
 
 
 def _leverages(basis: Array, units: Array) -> list[tuple[Array, Array, Array]]:

@@ -6,6 +6,7 @@ from functools import cache, partial
 from typing import Any, TypeVar
 
 from joblib import Parallel, delayed
+from joblib.parallel import get_active_backend
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
@@ -59,7 +60,8 @@ def run_tasks(
 
 def _parallel(n_jobs: int | None) -> Any:
     # Memory maps are read-only, and each compiled loop would be compiled again for them.
-    return Parallel(n_jobs, return_as="generator_unordered", max_nbytes=None)
+    streams = get_active_backend()[0].supports_return_generator
+    return Parallel(n_jobs, return_as="generator_unordered" if streams else "list", max_nbytes=None)
 
 
 def _run(task: Callable[[Item], Result], position: int, item: Item) -> tuple[int, Result]:

@@ -3,13 +3,16 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import fdtri, ndtr
+from scipy.special import fdtri
 
 from ..protocol import Array, Mask
-from ._projection import USED_UP, Projection, largest_normal_score, resampled, unit_sums
+from ._projection import FEW_UNITS, USED_UP, Projection, normal_scores, resampled, unit_sums
 
 # An estimate is undetermined if less than this share of its noise shows in the residuals.
 SMALLEST_VISIBLE = 0.1
+# Resamples hold the standard errors and the sieve fixed, which in simulations costs a 95% band
+# about one point of coverage. So they may miss only this share as often as the band may.
+MISS_SHARE = 0.8
 
 
 @dataclass(frozen=True)
@@ -65,17 +68,20 @@ class SamplingError:
         scores = (unit_sums(self.units, self.loadings @ row, self.residuals) for row in self.rows)
         return np.array([np.vdot(score, score) for score in scores])
 
-    def dimension(self) -> float:
+    def dimension(self, fit: Projection) -> float:
         """Return (tr Σ)² / tr Σ² for the errors' covariance Σ, from pairs of distinct units."""
-        squared_trace = trace_of_square = 1e-300
+        squared_trace = trace_of_square = 0.0
         for loading in self.loadings.T[self.rows.any(axis=0)]:
             scores = unit_sums(self.units, loading, self.residuals)
             scores /= np.linalg.norm(scores) + 1e-300
-            gram = scores @ scores.T if len(scores) < scores.shape[1] else scores.T @ scores
-            own = np.sum(np.vecdot(scores, scores) ** 2)
-            squared_trace += gram.trace() ** 2 - own
-            trace_of_square += np.vdot(gram, gram) - own
-        return max(squared_trace / max(trace_of_square, 1e-300), 1.0)
+            squared_trace += 1 - np.sum(np.vecdot(scores, scores) ** 2)
+            trace_of_square += _squared_products(scores)
+            if len(scores) <= FEW_UNITS:  # part of each product is the fit's doing
+                shared = unit_sums(self.units, loading, fit.basis)
+                variance = loading @ loading - np.vdot(shared, shared)
+                trace_of_square -= _squared_products(shared) / max(variance, 1e-100) ** 2
+        most = min(self.residuals.shape)
+        return float(np.clip(squared_trace / max(trace_of_square, 1e-100), 1, most))
 
     def widths(self, errors: Array, levels: Array | float, dimension: float = 1.0) -> Array:
         """Turn standard errors (..., m) into half-widths that cover with pointwise ``levels``."""
@@ -90,4 +96,12 @@ def pointwise_level(squares: Array, level: float) -> float:
 
     ``squares`` (resamples, m) are the squared errors in the resamples.
     """
-    return max(float(ndtr(np.quantile(largest_normal_score(squares), level))), level)
+    scores = normal_scores(squares)
+    share = np.mean(scores <= np.quantile(scores.max(axis=1), 1 - MISS_SHARE * (1 - level)))
+    return float(np.clip(share, level, 1 - (1 - level) / squares.shape[1]))  # Bonferroni at most
+
+
+def _squared_products(rows: Array) -> float:
+    """Return the sum of the squared inner products between distinct rows."""
+    gram = rows @ rows.T if len(rows) < rows.shape[1] else rows.T @ rows
+    return float(np.vdot(gram, gram) - np.sum(np.vecdot(rows, rows) ** 2))

@@ -8,6 +8,8 @@ from ._projection import unit_sums
 
 # A curved term with df degrees of freedom gets GROWTH · df + SPARE modes.
 GROWTH, SPARE = 1.3, 2.0
+# A fit can miss a weak curve altogether, so every curved term gets FLOOR · n^(1/5) modes.
+FLOOR = 1.5
 # Modes beyond the fit's own may use up this share of the independent units.
 BUDGET = 0.35
 FEWEST_PIECES = 20
@@ -24,7 +26,8 @@ class Sieve:
     """
 
     def __init__(self, sample: Sample, degrees_of_freedom: Array) -> None:
-        wanted = np.round(GROWTH * np.maximum(degrees_of_freedom, 1) + SPARE).astype(int)
+        fewest = FLOOR * len(sample) ** 0.2
+        wanted = np.round(np.maximum(GROWTH * degrees_of_freedom + SPARE, fewest)).astype(int)
         self.modes = Modes(sample, np.maximum(wanted + wanted // 4, FEWEST_PIECES).tolist())
         self.kept, spare = [], []
         for j, (term, block) in enumerate(zip(sample.terms, self.modes.blocks, strict=True)):

@@ -1,6 +1,6 @@
 """Score tests of each term, calibrated by flipping the signs of independent units."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -8,16 +8,19 @@ import numpy as np
 import pandas as pd
 
 from ..estimators import AdditiveFrechetRegressor, AdditiveModel, Training
+from ..geometry import Frame, frame_at
 from ..protocol import Array
 from ..smoothers import Design, Modes, Sample, Term
 from ._arguments import check_additive, check_count
 from ._projection import (
+    FEW_UNITS,
     USED_UP,
     Projection,
     batches,
-    largest_normal_score,
     leading_components,
+    normal_scores,
     resampled,
+    unit_sums,
 )
 from ._runner import run_tasks
 from ._sieve import FEWEST_PIECES, Sieve
@@ -28,6 +31,9 @@ MODE_COUNTS = (1, 2, 4, 8, 16)
 # Whitening stops at this share of the largest variance. A direction that is nearly free of noise
 # holds mostly the null fit's own small errors.
 WHITENING_FLOOR = 0.03
+LARGEST_CORRELATION = 0.99
+# Residuals below this share of the responses are rounding errors.
+ROUNDING = 1e-12
 
 
 class _Hypothesis(NamedTuple):
@@ -87,7 +93,6 @@ def term_tests(
             training.geometry.space, model.terms, compose=model.compose, solver=model.solver
         )
     )
-    sieve = Sieve(training.sample, np.array(list(fitted.degrees_of_freedom_.values())))
     seeds = np.random.default_rng(random_state).integers(2**63, size=(len(terms), 2))
     hypotheses = [
         _Hypothesis(j, linear, seeds[j, int(linear)])
@@ -95,7 +100,7 @@ def term_tests(
         for linear in (False, True)
         if (_may_bend(term) if linear else term.kind != "constant")
     ]
-    task = partial(_p_value, fitted.model_, training, sieve, n_permutations)
+    task = partial(_p_value, _FullFit.of(fitted, training), n_permutations)
     found = run_tasks(task, hypotheses, n_jobs, "tests")
     p_values = np.ones((len(terms), 2))
     for (j, linear, _), p_value in zip(hypotheses, found, strict=True):
@@ -115,37 +120,103 @@ def _may_bend(term: Term) -> bool:
     return term.kind in ("smooth", "linear") and len(term.values) > 2
 
 
-def _p_value(
-    model: AdditiveModel, training: Training, sieve: Sieve, flips: int, hypothesis: _Hypothesis
-) -> float:
-    sample, (j, linear, seed) = training.sample, hypothesis
+@dataclass(frozen=True)
+class _FullFit:
+    """The fit with all terms, from which every null model is cut."""
+
+    model: AdditiveModel
+    training: Training
+    frame: Frame
+    sieve: Sieve
+    correlation: float
+
+    @classmethod
+    def of(cls, fitted: AdditiveFrechetRegressor, training: Training) -> "_FullFit":
+        model, sample, points = fitted.model_, training.sample, training.points
+        frame = frame_at(training.geometry, model.frame.base, points)
+        sieve = Sieve(sample, np.array(list(fitted.degrees_of_freedom_.values())))
+        residuals = frame.residuals(model.predict(Design(model.bases, sample.X)), points)
+        return cls(model, training, frame, sieve, _correlation_within(sample, residuals))
+
+    def null_residuals(self, j: int, linear: bool) -> Array:
+        """Return the residuals with term j removed, or straightened.
+
+        Where transports do not commute, the other terms interact in every frame, and no additive
+        basis could take that out of the responses themselves.
+        """
+        model, sample = self.model, self.training.sample
+        design, coefficients = Design(model.bases, sample.X), model.coefficients.copy()
+        block = design.blocks[j]
+        if linear:
+            line = sample.X[:, j] - sample.weights @ sample.X[:, j]
+            moments = design.cross(sample.weights, line[:, None])[block]
+            gram = Design(model.bases[j : j + 1], sample.X[:, [j]]).gram(sample.weights)
+            slope = moments.T @ coefficients[block] / (sample.weights @ line**2)
+            coefficients[block] = np.linalg.lstsq(gram, moments)[0] @ slope
+        else:
+            coefficients[block] = 0
+        fitted = replace(model, coefficients=coefficients).predict(design)
+        return self.frame.residuals(fitted, self.training.points)
+
+
+def _correlation_within(sample: Sample, residuals: Array) -> float:
+    """Return the correlation between two rows of one unit, pooled over directions."""
+    sizes, total = np.bincount(sample.units), np.vdot(residuals, residuals)
+    if sizes.max() == 1 or not total:
+        return 0.0
+    sums = unit_sums(sample.units, 1 / sizes[sample.units] ** 0.5, residuals)
+    within = (total - np.vdot(sums, sums)) / (len(sample) - len(sizes))
+    return float(np.clip(1 - within * len(sample) / total, 0, LARGEST_CORRELATION))
+
+
+def _p_value(full: _FullFit, flips: int, hypothesis: _Hypothesis) -> float:
+    sample, (j, linear, seed) = full.training.sample, hypothesis
     term = replace(sample.terms[j], kind="smooth") if linear else sample.terms[j]
     alone = Sample((term,), sample.X[:, [j]], sample.weights, sample.groups)
     tested = Modes(alone, [FEWEST_PIECES]).values(0, MODE_COUNTS[-1] if term.curved else None)
-    others = np.concatenate(
-        [kept[: int(linear)] if k == j else kept for k, kept in enumerate(sieve.kept)]
-    )
-    null = Projection(sample, sieve.at(sample.X, others))
+    others = [kept[: int(linear)] if k == j else kept for k, kept in enumerate(full.sieve.kept)]
+    null = Projection(sample, full.sieve.at(sample.X, np.concatenate(others)), full.correlation)
     directions = _new_directions(null.residuals(tested))
-    responses = _null_residuals(model, training, hypothesis)
-    residuals = null.residuals(responses)
-    if not directions.size or np.linalg.norm(residuals) <= 1e-10 * np.abs(training.points).max():
+    residuals = null.residuals(full.null_residuals(j, linear))
+    size, available = np.linalg.norm(residuals), directions.shape[1]
+    if not available or size <= ROUNDING * np.abs(full.training.points).max():
         return 1.0
 
-    residuals = leading_components(residuals / np.linalg.norm(residuals))
-    loadings, rng = null.corrected(directions), np.random.default_rng(seed)
-    weightings, units = _weightings(np.vecdot(residuals.T, residuals.T)), null.units.max() + 1
-    energies = [((directions.T @ residuals) ** 2 @ weightings)[:, None]]
-    for size, batch_seed in batches(flips, null.units, rng):
-        bits = np.random.default_rng(batch_seed).integers(2, size=(size, units), dtype=bool)
-        signs = 2 * bits.astype(np.float32) - 1  # single precision is ample for ranks
-        energies.append(resampled(signs, null.units, loadings, residuals) ** 2 @ weightings)
-    available = directions.shape[1]
+    components, rng = leading_components(residuals / size), np.random.default_rng(seed)
+    energies = _energies(null, directions, components, batches(flips, null.units, rng))
     counts = np.unique(np.minimum(MODE_COUNTS if term.curved else available, available))
-    statistics = np.cumsum(np.concatenate(energies, axis=1), axis=0)[counts - 1]
+    statistics = np.cumsum(energies, axis=0)[counts - 1]
     # Every flip gets the same choice of smoothing and weighting as the data, which come first.
-    best = largest_normal_score(statistics.swapaxes(0, 1).reshape(flips + 1, -1))
+    best = normal_scores(statistics.swapaxes(0, 1).reshape(flips + 1, -1)).max(axis=1)
     return float(np.mean(best >= best[0] - USED_UP))
+
+
+def _energies(
+    null: Projection, directions: Array, components: Array, flips: list[tuple[int, int]]
+) -> Array:
+    """Return squared scores (directions, 1 + flips, weightings): the data's, then each flip's."""
+    loadings, count = null.corrected(directions), null.units.max() + 1
+    weightings = _weightings(np.vecdot(components.T, components.T))
+    found = [((directions.T @ components) ** 2 @ weightings)[:, None]]
+    if count <= FEW_UNITS:
+        noise = _flip_means(null, loadings, components) @ weightings
+        centres = _flip_means(null, loadings, null.basis).sum(axis=1, keepdims=True)
+    for size, seed in flips:
+        bits = np.random.default_rng(seed).integers(2, size=(size, count), dtype=bool)
+        signs = 2 * bits.astype(np.float32) - 1  # single precision is ample for ranks
+        energies = resampled(signs, null.units, loadings, components) ** 2 @ weightings
+        if count <= FEW_UNITS:
+            # The null fit correlates the units' residuals, alike in every direction of the
+            # response. Left in, that would widen the flips' spread as the directions add up.
+            shared = resampled(signs, null.units, loadings, null.basis)
+            energies += (np.vecdot(shared, shared) - centres)[..., None] * noise[:, None]
+        found.append(energies)
+    return np.concatenate(found, axis=1)
+
+
+def _flip_means(null: Projection, loadings: Array, values: Array) -> Array:
+    """Return the squared scores (k, D), averaged over all flips."""
+    return np.array([np.sum(unit_sums(null.units, a, values) ** 2, axis=0) for a in loadings.T])
 
 
 def _new_directions(columns: Array) -> Array:
@@ -158,27 +229,6 @@ def _new_directions(columns: Array) -> Array:
             found[count] = left / np.linalg.norm(left)
             count += 1
     return found[:count].T
-
-
-def _null_residuals(model: AdditiveModel, training: Training, hypothesis: _Hypothesis) -> Array:
-    """Return the residuals of the fit with one term removed, or straightened.
-
-    Where transports do not commute, the other terms interact in every frame, and no additive
-    basis could take that out of the responses themselves.
-    """
-    sample, j = training.sample, hypothesis.term
-    design, coefficients = Design(model.bases, sample.X), model.coefficients.copy()
-    block = design.blocks[j]
-    if hypothesis.linear:
-        line = sample.X[:, j] - sample.weights @ sample.X[:, j]
-        moments = design.cross(sample.weights, line[:, None])[block]
-        gram = Design(model.bases[j : j + 1], sample.X[:, [j]]).gram(sample.weights)
-        slope = moments.T @ coefficients[block] / (sample.weights @ line**2)
-        coefficients[block] = np.linalg.lstsq(gram, moments)[0] @ slope
-    else:
-        coefficients[block] = 0
-    fitted = replace(model, coefficients=coefficients).predict(design)
-    return model.frame.residuals(fitted, training.points)
 
 
 def _weightings(variances: Array) -> Array:
