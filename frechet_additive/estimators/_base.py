@@ -91,17 +91,20 @@ class FrechetRegressor(RegressorMixin, BaseEstimator, ABC):  # type: ignore[misc
         table = Table.of(X)
         values = self._encode(table)
         step = max(BLOCK_ENTRIES // self._entries_per_prediction(), 1)
-        predictions = np.empty((len(values), *self.geometry_.point_shape))
-        unsolved: list[int] = []
-        faults: dict[int, str] = {}
-        for start in range(0, len(values), step):
-            with np.errstate(over="ignore", invalid="ignore"):  # such rows are named below
-                points, solved = self._predict(values[start : start + step])
-                unsolved += (start + np.flatnonzero(~solved)).tolist()
-                if not unsolved:
-                    predictions[start : start + step] = points = self.geometry_.decode(points)
-                    found = find_faults(self.space_, points)
-                    faults |= {start + row: fault for row, fault in found.items()}
+        if len(values) <= step:
+            predictions, unsolved, faults = self._predict_block(values, 0)
+        else:
+            predictions, unsolved, faults = (
+                np.empty((len(values), *self.geometry_.point_shape)),
+                [],
+                {},
+            )
+            for start in range(0, len(values), step):
+                rows = slice(start, start + step)
+                predictions[rows], more_unsolved, more_faults = self._predict_block(
+                    values[rows], start
+                )
+                unsolved, faults = unsolved + more_unsolved, faults | more_faults
         if unsolved:
             raise NoFrechetMeanError(
                 self._explain_unsolved(_name_rows(unsolved, table.ids)), unsolved
@@ -129,6 +132,16 @@ class FrechetRegressor(RegressorMixin, BaseEstimator, ABC):  # type: ignore[misc
         error = weights @ geometry.distance(geometry.encode(predictions), points) ** 2
         variance = weights @ geometry.distance(mean, points) ** 2
         return float(1 - error / variance if np.ptp(points, axis=0).any() else error == 0)
+
+    def _predict_block(self, X: Array, first: int) -> tuple[Array, list[int], dict[int, str]]:
+        """Return predictions, the rows that have none, and the faults of the invalid ones."""
+        with np.errstate(over="ignore", invalid="ignore"):  # such rows come out as faults
+            points, solved = self._predict(X)
+            if not solved.all():
+                return np.zeros(()), (first + np.flatnonzero(~solved)).tolist(), {}
+            points = self.geometry_.decode(points)
+        faults = find_faults(self.space_, points)
+        return points, [], {first + row: fault for row, fault in faults.items()}
 
     def _explain_unsolved(self, rows: str) -> str:
         return (

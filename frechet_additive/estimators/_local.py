@@ -80,7 +80,8 @@ class LocalFrechetRegressor(FrechetRegressor):
         else:
             self.bandwidth_ = per_predictor(self.bandwidth, list(self.terms_))
         # Past this width a kernel is flat to rounding, and a finite scale keeps the slopes.
-        self.scale_ = np.minimum(self.bandwidth_[owners], 1e8 * np.ptp(features, axis=0) + 1e-300)
+        spans = np.ptp(features, axis=0)
+        self.scale_ = np.minimum(self.bandwidth_[owners], np.where(spans > 0, 1e8 * spans, 1e8))
         self.features_ = features / self.scale_
         self.points_, self.weights_ = points.copy(), sample.weights
 

@@ -44,7 +44,7 @@ class Training:
                 "sample(s) of positive weight. Add rows, drop predictors or merge categories."
             )
         predictors = [
-            replace(predictor, kind=term.kind)
+            Predictor(predictor.name, term.kind, predictor.levels)
             for predictor, term in zip(predictors, described, strict=True)
         ]
         sample = Sample(described, X, weights[used], _group_codes(groups, table, used))
@@ -121,11 +121,12 @@ def _group_codes(groups: Any, table: Table, used: Array | slice) -> Array | None
 def _describe(predictors: list[Predictor], X: Array) -> tuple[Term, ...]:
     """Return the terms. A copy of an earlier column adds nothing, and so counts as constant."""
     terms: list[Term] = []
-    for predictor, x in zip(predictors, X.T, strict=True):
+    glimpses = [x[:8].tobytes() for x in X.T]
+    for predictor, x, glimpse in zip(predictors, X.T, glimpses, strict=True):
         term = Term.of(predictor.kind, x)
         copied = any(
-            terms[j].kind == term.kind and np.array_equal(X[:, j], x)
-            for j in np.flatnonzero(X[0, : len(terms)] == x[0])
+            glimpses[j] == glimpse and earlier.kind == term.kind and np.array_equal(X[:, j], x)
+            for j, earlier in enumerate(terms)
         )
         terms.append(replace(term, kind="constant") if copied else term)
     return tuple(terms)

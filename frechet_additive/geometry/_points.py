@@ -37,7 +37,8 @@ def labels_of(points: Any) -> Labels:
 
 def find_faults(space: GeodesicTransportSpace, points: Array) -> dict[int, str]:
     """Map each row that is not a point of the space to its cause and remedy."""
-    finite = np.isfinite(points.reshape(len(points), -1)).all(axis=1)
+    entries = np.isfinite(points).reshape(len(points), -1)
+    finite = np.ones(len(points), dtype=bool) if entries.all() else entries.all(axis=1)
     found = dict.fromkeys(
         np.flatnonzero(~finite).tolist(), "contains NaN or infinity. Drop the row or fill it in."
     )

@@ -11,6 +11,8 @@ KERNELS = ("gaussian", "epanechnikov")
 # Cross-validation is quadratic in the rows that it uses.
 MOST_ROWS = 1500
 MOST_QUERIES = 600
+# With more predictors than this, all bandwidths are one multiple of the standard deviations.
+MOST_SEPARATE = 10
 
 
 def local_weights(
@@ -62,13 +64,14 @@ def choose_product_bandwidths(
     features, responses, weights, units = (
         a[rows] for a in (features, responses, sample.weights, sample.units)
     )
-    hidden = units[:MOST_QUERIES, None] == units
+    queries = slice(min(max(300_000 // (1 + len(owners)) ** 2, 100), MOST_QUERIES))
+    hidden = units[queries, None] == units
 
     def error(exponents: Array) -> float:
         scaled = features / (spreads * 2.0**exponents)[owners]
-        signed, reached = local_weights(scaled, weights, scaled[:MOST_QUERIES], kernel, hidden)
-        gaps = signed @ responses - responses[:MOST_QUERIES]
-        return float(weights[:MOST_QUERIES] @ np.vecdot(gaps, gaps)) if reached.all() else np.inf
+        signed, reached = local_weights(scaled, weights, scaled[queries], kernel, hidden)
+        gaps = signed @ responses - responses[queries]
+        return float(weights[queries] @ np.vecdot(gaps, gaps)) if reached.all() else np.inf
 
     exponents = _search(error, len(spreads), np.unique(owners))
     # The best bandwidth shrinks as n^(−1 / (p + 4)) in the number of independent units.
@@ -82,7 +85,7 @@ def _search(error: Callable[[Array], float], size: int, active: Array) -> Array:
         ((error(np.full(size, level)), np.full(size, level)) for level in (3.0, -0.5, -2.5, -4.5)),
         key=lambda pair: pair[0],
     )
-    moves = [np.ones(size), *np.eye(size)[active if len(active) > 1 else []]]
+    moves = [np.ones(size), *np.eye(size)[active if 1 < len(active) <= MOST_SEPARATE else []]]
     for step in (1.0, 0.5):
         for move in moves:
             for sign in (-step, step):

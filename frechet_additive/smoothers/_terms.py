@@ -53,7 +53,9 @@ class Term:
     @classmethod
     def of(cls, kind: Kind, x: Array) -> "Term":
         """Describe a column. A curve through two values is a line, and through one is nothing."""
-        values = np.unique(x % kind.period if isinstance(kind, Periodic) else x)
+        values = np.sort(x % kind.period if isinstance(kind, Periodic) else x)
+        tied = values[1:] == values[:-1]
+        values = values[np.append(True, ~tied)] if tied.any() else values
         if kind == "smooth" and len(values) == 2:
             kind = "linear"
         return cls(kind if len(values) > 1 else "constant", values)
