@@ -194,7 +194,7 @@ class _CorrectedFit:
         """Correct points and their references, and bound the error of ``ball_rows``."""
         centres = shifted(self.frame, points, rows @ self.correction)
         references = shifted(self.frame, references, reference_rows @ self.correction)
-        used = rows.any(axis=0) | reference_rows.any(axis=0)
+        used = np.asarray(rows.any(axis=0) | reference_rows.any(axis=0))
         ball, error, change_error = (
             SamplingError.of(self.projection, combined, used, self.residuals)
             for combined in (ball_rows, rows, rows - reference_rows)
@@ -217,7 +217,9 @@ class _CorrectedFit:
         )
         return Band(
             grid,
-            *(self._valid(stack) for stack in (centres, points, references)),
+            self._valid(centres),
+            self._valid(points),
+            self._valid(references),
             ball.widths(errors, pointwise_level(squares, self.level), dimension),
             ball.widths(errors, self.level, dimension),
             self.level,

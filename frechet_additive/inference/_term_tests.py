@@ -161,7 +161,7 @@ class _FullFit:
 
 def _correlation_within(sample: Sample, residuals: Array) -> float:
     """Return the correlation between two rows of one unit, pooled over directions."""
-    sizes, total = np.bincount(sample.units), np.vdot(residuals, residuals)
+    sizes, total = np.bincount(sample.units), float(np.vdot(residuals, residuals))
     if sizes.max() == 1 or not total:
         return 0.0
     sums = unit_sums(sample.units, 1 / sizes[sample.units] ** 0.5, residuals)
