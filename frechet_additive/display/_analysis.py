@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
 
 from ..estimators import (
     AdditiveFrechetRegressor,
@@ -30,13 +29,15 @@ from ..smoothers import Sample
 Part = TypeVar("Part")
 
 FOLDS = 5
-GRID = 30
+# Bands keep every resample of every number on their grid, so large points get a coarser one.
+FINEST_GRID, COARSEST_GRID = 60, 10
+BAND_NUMBERS, MOST_BAND_NUMBERS = 20_000_000, 200_000_000
 SIGNIFICANCE = 0.05
 
 
 @dataclass
 class Analysis:
-    """A copy of a model fitted to the data, and all that can be said of it.
+    """A model fitted to the data, and all that can be said of it.
 
     A part that does not apply to the model is None. So is one that these data do not allow, and
     ``failures`` then holds the reason under the part's name.
@@ -48,6 +49,7 @@ class Analysis:
     importance: pd.DataFrame | None = None
     diagnostics: Diagnostics | None = None
     tests: pd.DataFrame | None = None
+    flips: int = 0
     bands: dict[Any, Band] | None = None
     failures: dict[str, str] = field(default_factory=dict)
 
@@ -58,14 +60,13 @@ class Analysis:
         """Run everything. ``options`` are ``sample_weight``, ``random_state`` and ``n_jobs``."""
         weights = options["sample_weight"]
         sample = Training.of(Table.of(X), y, model.space, model.terms, weights, groups).sample
-        fitted = clone(model).fit(X, y, weights, groups)
-        self = cls(fitted, sample)
+        self = cls(model, sample)
 
         def run(function: Callable[..., Part], **more: Any) -> Callable[[], Part]:
-            return partial(function, fitted, X, y, groups, **options, **more)
+            return partial(function, model, X, y, groups, **options, **more)
 
         rivals = partial(
-            compare, X, y, fitted.space_, groups, self.folds, terms=model.terms, **options
+            compare, X, y, model.space_, groups, self.folds, terms=model.terms, **options
         )
         self.comparison = self.attempt("rivals", partial(rivals, models={self.kind: model}))
         if self.comparison is None:
@@ -75,10 +76,16 @@ class Analysis:
         self.diagnostics = self.attempt("diagnostics", run(diagnose))
         if self.kind == "additive":
             # Enough flips that a p-value can pass the bar for several tests.
-            flips = max(n_resamples, round(2 * len(sample.terms) / SIGNIFICANCE))
-            self.tests = self.attempt("tests", run(term_tests, n_permutations=flips))
-            bands = run(effect_bands, grid=GRID, n_resamples=n_resamples)
-            self.bands = self.attempt("bands", bands)
+            self.flips = max(n_resamples, round(2 * len(sample.terms) / SIGNIFICANCE))
+            self.tests = self.attempt("tests", run(term_tests, n_permutations=self.flips))
+            size = n_resamples * model.base_point_.size
+            grid = int(np.clip(BAND_NUMBERS // size, COARSEST_GRID, FINEST_GRID))
+            if grid * size <= MOST_BAND_NUMBERS:
+                self.bands = self.attempt(
+                    "bands", run(effect_bands, grid=grid, n_resamples=n_resamples)
+                )
+            else:
+                self.failures["bands"] = "The responses are too large. Lower n_resamples."
         return self
 
     @property

@@ -2,10 +2,12 @@
 
 import calendar
 import math
+import textwrap
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
@@ -16,12 +18,13 @@ from ..inference import Band
 from ..protocol import Array, Quantity
 from ._description import entries_of
 from ._effects import Effect, Effects, effect_curves, with_bands
-from ._figure import COLOURS, FAINT, INK, MUTED, Plot, literal, new_plot, quieten
-from ._wording import change_of, number, term_name
+from ._figure import COLOURS, FAINT, INK, MUTED, Plot, label_axes, literal, new_plot, quieten
+from ._wording import axes_of, change_of, number, term_name
 
 # Of more entries than there are colours, so many are coloured and so many drawn in grey.
-PICKED, BACKDROP = 4, 200
+PICKED, BACKDROP = 3, 200
 MOST_TICKS = 24
+FAMILY = 7
 # A map takes the distance between every two of its points.
 MAP_GRID = 25
 
@@ -39,7 +42,8 @@ def plot_effects(
 
     Where a quantity has many entries, those that change most are coloured. As they are picked
     from the data, their bands hold for all entries together. A space that describes nothing
-    gets the size of each effect, and a map of the effects.
+    gets the size of each effect, and a map of the effects. "density" is drawn whole, at a few
+    values of each predictor.
 
     Parameters
     ----------
@@ -59,36 +63,37 @@ def plot_effects(
     >>> plot_effects(model, response="delay").axes[0].get_ylabel()
     'Change in delay'
     """
-    mapped = quantity == "map"
-    found = effect_curves(model, "distance" if mapped else quantity, terms, grid, bands)
+    found = effect_curves(model, "distance" if quantity == "map" else quantity, terms, grid, bands)
     mapped = found.baseline.name == "distance" and quantity != "distance"
     shown = _coloured(found)
-    picked = len(shown) < found.baseline.values.size
     if bands is not None:
-        found = with_bands(model, found, bands, joint=picked)
+        found = with_bands(model, found, bands, joint=len(shown) < found.baseline.values.size)
 
     count = len(found.terms) + mapped
     columns = 2 if count == 4 else min(count, 3)
     rows = math.ceil(count / columns)
-    figure = new_plot(max(3.1 * columns + 0.6, 7.5), 2.5 * rows + 1.3)
-    limits = _limits(found, shown)
-    for position, effect in enumerate(found.terms):
-        axes = figure.add_subplot(rows, columns, position + 1, ylim=limits)
+    figure = new_plot(max(3.1 * columns + 0.6, 8), 2.5 * rows + 1.3)
+    figure.suptitle("The effect of each predictor, with the others held fixed", color=INK)
+    panels = [figure.add_subplot(rows, columns, position + 1) for position in range(count)]
+    for axes in panels:
         quieten(axes)
+    if found.baseline.layout == "curve":
+        _draw_families(figure, found, response)
+        return figure
+    limits = _limits(found, shown)
+    for axes, effect in zip(panels, found.terms, strict=False):
+        axes.set_ylim(limits)
         axes.axhline(0, color=MUTED, linewidth=0.8)
-        axes.set_xlabel(literal(term_name(effect.term), 36), fontweight="bold", color=INK)
-        if position % columns == 0:
-            axes.set_ylabel(literal(change_of(found.baseline, response), 38), fontsize=9)
+        axes.set_xlabel(literal(term_name(effect.term), 32), fontweight="bold", color=INK)
         if effect.discrete:
             _draw_levels(axes, effect, shown)
         else:
             _draw_curves(axes, effect, shown, found.baseline.period)
+    for axes in panels[: len(found.terms) : columns]:
+        axes.set_ylabel(textwrap.fill(literal(change_of(found.baseline, response)), 30), size=9)
     if mapped:
-        places = effect_curves(
-            model, "map", terms, grid if isinstance(grid, Mapping) else MAP_GRID, bands
-        )
-        _draw_map(figure.add_subplot(rows, columns, count), places)
-    figure.suptitle("The effect of each predictor, with the others held fixed", color=INK)
+        coarse = grid if isinstance(grid, Mapping) else MAP_GRID
+        _draw_map(panels[-1], effect_curves(model, "map", terms, coarse, bands))
     _add_legend(figure, found.baseline, shown, bands)
     return figure
 
@@ -160,7 +165,7 @@ def _draw_levels(axes: Axes, effect: Effect, shown: Array) -> None:
             axes.vlines(x + offset, low, high, colour, linewidth=size * 0.7, alpha=0.3)
         axes.plot(x + offset, effect.change[order, k], "o", color=colour, markersize=size - 1)
     ticks = x[:: math.ceil(len(x) / MOST_TICKS)]
-    labels = [literal(names[order[tick]], 18) for tick in ticks]
+    labels = [literal(names[order[tick]], 20) for tick in ticks]
     axes.set_xticks(ticks, labels)
     if (max(map(len, labels)) + 1) * len(labels) > 34:
         axes.set_xticklabels(
@@ -171,6 +176,23 @@ def _draw_levels(axes: Axes, effect: Effect, shown: Array) -> None:
             va="center",
         )
     axes.set_xlim(-0.6, len(x) - 0.4)
+
+
+def _draw_families(figure: Plot, found: Effects, response: str | None) -> None:
+    """Draw a whole curve for a few values of each predictor, over that of the baseline."""
+    x, top = found.baseline.labels, max(effect.estimate.max() for effect in found.terms)
+    for axes, effect in zip(figure.axes, found.terms, strict=True):
+        names = [literal(number(value), 18) for value in effect.grid]
+        order = _calendar_order(names)
+        count = min(FAMILY if effect.discrete else 4, len(order))
+        rows = [order[round(k)] for k in np.linspace(0, len(order) - 1, count)]
+        axes.fill_between(x, found.baseline.values[0], color=FAINT, alpha=0.6, linewidth=0)
+        axes.set_prop_cycle(color=colormaps["viridis"](np.linspace(0, 0.9, count)))
+        lines = axes.plot(x, effect.estimate[rows].T, linewidth=1.4)
+        axes.legend(lines, [f" {names[row]}" for row in rows], frameon=False, fontsize=8)
+        axes.set_title(literal(term_name(effect.term), 32), size=10, weight="bold", color=INK)
+        axes.set_ylim(0, 1.05 * top)
+    label_axes(figure, *axes_of(found.baseline, response))
 
 
 def _calendar_order(names: list[str]) -> list[int]:

@@ -5,6 +5,7 @@ from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 # Okabe and Ito's colours, which stay apart under every common kind of colour blindness.
 COLOURS = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"
@@ -22,7 +23,8 @@ class Plot(Figure):
 
 def new_plot(width: float, height: float) -> Plot:
     """Return an empty figure of so many inches."""
-    return Plot(figsize=(width, height), dpi=110, layout="constrained")
+    layout = ConstrainedLayoutEngine(h_pad=0.08, w_pad=0.06)
+    return Plot(figsize=(width, height), dpi=110, layout=layout)
 
 
 def quieten(axes: Axes) -> None:
@@ -30,6 +32,14 @@ def quieten(axes: Axes) -> None:
     axes.spines[["top", "right"]].set_visible(False)
     axes.spines[["left", "bottom"]].set_color(MUTED)
     axes.tick_params(colors=MUTED, labelcolor=INK, labelsize=9, length=3)
+
+
+def label_axes(figure: Plot, across: str, up: str) -> None:
+    """Say once, for all panels, what the axes are."""
+    if across:
+        figure.supxlabel(literal(across, 90), fontsize=10, color=INK)
+    if up:
+        figure.supylabel(literal(up), fontsize=10, color=INK)
 
 
 def literal(name: Any, most: int = 60) -> str:

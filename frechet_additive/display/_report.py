@@ -3,7 +3,7 @@
 import base64
 import io
 import os
-from collections.abc import Callable
+import warnings
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -12,15 +12,18 @@ from typing import Any
 import jinja2
 import matplotlib
 import numpy as np
+import pandas as pd
+from sklearn.base import clone
 
 from .._atomic import writable, written_whole
 from ..estimators import FrechetRegressor
 from ..inference import check_count, own_columns
-from ._analysis import Analysis
+from ._analysis import FINEST_GRID, Analysis
 from ._description import entries_of
 from ._effect_plot import plot_effects
 from ._effects import Effect, Effects, effect_curves
 from ._figure import COLOURS, Plot
+from ._profiles import profile_moves
 from ._residual_plot import plot_residuals
 from ._transport_plot import plot_transports
 from ._wording import noun, number, term_name
@@ -28,6 +31,8 @@ from ._wording import noun, number, term_name
 # The figures show the most important terms; the tables list all.
 EFFECT_PANELS, TRANSPORT_COLUMNS = 12, 4
 FEWEST_RESAMPLES = 20
+# An extreme is no headline where its band is so many times wider than is usual for its term.
+SHAKY = 5
 
 
 def report(
@@ -77,11 +82,15 @@ def report(
     target = writable(path)
     check_count("n_resamples", n_resamples, FEWEST_RESAMPLES)
     X = own_columns(model, X)
+    fitted = clone(model).fit(X, y, sample_weight, groups)
+    has_effects = hasattr(fitted, "transports_") and set(fitted.terms_.values()) != {"constant"}
+    if has_effects:  # refuse wrong profiles or a wrong quantity before the long work
+        profile_moves(fitted, profiles, quantity, None, None)
     options = {"sample_weight": sample_weight, "random_state": random_state, "n_jobs": n_jobs}
-    analysis = Analysis.of(model, X, y, groups, n_resamples, **options)
+    analysis = Analysis.of(fitted, X, y, groups, n_resamples, **options)
     parts: dict[str, Any] = {"effects": None, "residuals": None}
-    if analysis.kind == "additive" and analysis.ranked:
-        parts["effects"] = _effects_part(analysis, X, response, quantity, profiles)
+    if has_effects:
+        parts["effects"] = _effects_part(analysis, response, quantity, profiles)
     if analysis.diagnostics is not None:
         parts["residuals"] = _image(plot_residuals(analysis.diagnostics))
     page = _template().render(
@@ -102,21 +111,21 @@ def report(
 
 
 def _effects_part(
-    analysis: Analysis, X: Any, response: str | None, quantity: str | None, profiles: Any
+    analysis: Analysis, response: str | None, quantity: str | None, profiles: Any
 ) -> dict[str, Any]:
     model, ranked, bands = analysis.model, analysis.ranked, analysis.bands
-    found = effect_curves(model, quantity, ranked, 60, bands)
-    curves: Callable[..., Plot] = partial(
-        plot_effects, model, quantity, terms=ranked[:EFFECT_PANELS], response=response
-    )
+    along = None if quantity in ("density", "map") else quantity  # these two have no bands
+    found = effect_curves(model, along, ranked, FINEST_GRID, bands)
+    curves = partial(plot_effects, model, along, terms=ranked[:EFFECT_PANELS], response=response)
     banded = analysis.attempt("bands", partial(curves, bands=bands)) if bands else None
     shown = [name for name in model.terms_ if name in ranked[:TRANSPORT_COLUMNS]]
+    X = pd.DataFrame(dict(zip(model.terms_, analysis.sample.X.T, strict=True)))
     transports = plot_transports(model, profiles, quantity, X=X, terms=shown, response=response)
     return {
         "baseline": found.baseline,
         "noun": noun(found.baseline, response),
         "picked": found.baseline.values.size > len(COLOURS),
-        "extremes": [_extremes(found, effect) for effect in found.terms],
+        "extremes": [_extremes(found, effect, bands, response) for effect in found.terms],
         "curves": _image(banded or curves()),
         "curve_count": min(len(ranked), EFFECT_PANELS),
         "transports": _image(transports),
@@ -125,15 +134,25 @@ def _effects_part(
     }
 
 
-def _extremes(found: Effects, effect: Effect) -> dict[str, Any]:
+def _extremes(found: Effects, effect: Effect, bands: Any, response: str | None) -> dict[str, Any]:
     """Find where a term takes an entry lowest and highest: the mean, or what it moves most."""
     baseline = found.baseline
     names = entries_of(baseline)["entry"].tolist()
     change = effect.change + effect.turns(baseline.period)
     k = names.index("mean") if "mean" in names else int(np.ptp(change, axis=0).argmax())
     low, high = change[:, k].argmin(), change[:, k].argmax()
+    radii = bands[effect.term].radius if bands else np.ones(len(change))
+    subject = noun(baseline, response)
+    if baseline.name == "response" and len(names) > 1:
+        subject = f"the mean of {subject}" if names[k] == "mean" else str(names[k])
+    elif baseline.layout == "quantiles":
+        subject = f"the {names[k]:.3g} quantile of {subject}"
+    elif baseline.name != "response":
+        subject = f"the {subject}" + f" of {names[k]}" * (len(names) > 1)
     return {
         "term": effect.term,
+        "subject": subject,
+        "firm": radii[[low, high]].max() < SHAKY * np.median(radii),
         "entry": names[k],
         "low": (effect.grid[low], change[low, k]),
         "high": (effect.grid[high], change[high, k]),
@@ -145,7 +164,9 @@ def _image(figure: Plot) -> dict[str, Any]:
     """Return a figure as a data URL and its width. An image cannot run what it holds."""
     drawing = io.BytesIO()
     # The browser sets the text, in any script; the salt makes equal reports equal files.
-    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "report"}):
+    settings = matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "report"})
+    with settings, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         figure.savefig(drawing, format="svg", dpi=200, metadata={"Date": None})
     encoded = base64.b64encode(drawing.getvalue()).decode()
     return {"url": f"data:image/svg+xml;base64,{encoded}", "width": 104 * figure.get_figwidth()}
@@ -171,4 +192,5 @@ def _space_name(space: Any) -> str:
 
 
 def _percent(share: float) -> str:
-    return f"{round(100 * share, 1) + 0.0:.1f}%".replace("-", "−")
+    digits = 2 if 0 < abs(share) < 0.01 else 1
+    return f"{round(100 * share, digits) + 0.0:.{digits}f}%".replace("-", "−")

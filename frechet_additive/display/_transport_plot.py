@@ -13,9 +13,9 @@ from ..estimators import AdditiveFrechetRegressor
 from ..protocol import Array, Quantity
 from ._description import own_quantities
 from ._effects import Effects, chosen_terms
-from ._figure import COLOURS, FAINT, INK, MUTED, Plot, literal, new_plot, quieten
+from ._figure import COLOURS, FAINT, INK, MUTED, Plot, label_axes, literal, new_plot, quieten
 from ._profiles import profile_moves
-from ._wording import change_of, noun, number, term_name
+from ._wording import axes_of, change_of, number, term_name
 
 MOST_PANELS = 200
 MOST_TICKS = 16
@@ -64,7 +64,7 @@ def plot_transports(
     9
     """
     found = profile_moves(model, profiles, quantity or _fullest(model), X, terms)
-    rows, columns, layout = len(found.terms[-1].grid), len(found.terms), found.baseline.layout
+    rows, columns = len(found.terms[-1].grid), len(found.terms)
     if rows * columns > MOST_PANELS:
         raise ValueError(
             f"{rows} profiles by {columns} columns are more than {MOST_PANELS} panels. Pass fewer "
@@ -72,19 +72,20 @@ def plot_transports(
         )
     matrices = found.baseline.cells is not None
     margin = 2.4 if matrices else 1.2
-    figure = new_plot(max(2.0 * columns + margin, 7), 1.95 * rows + margin - 0.4)
+    figure = new_plot(max(2.0 * columns + margin, 7), 2.05 * rows + margin - 0.4)
     panels = figure.subplots(rows, columns, squeeze=False)
     reach = float(max(np.abs(effect.change).max() for effect in found.terms)) or 1.0
     for (row, column), axes in np.ndenumerate(panels):
         effect, last = found.terms[column], column == columns - 1
         quieten(axes)
         _draw(axes, found, effect.change[row], reach)
-        value = literal(number(effect.grid[row]), 16)
-        title = f"{literal(term_name(effect.term), 22)}{'' if last else ' ='} {value}"
-        title = f"{effect.term}: {value}" if last else title
+        name, value = literal(term_name(effect.term), 22), literal(number(effect.grid[row]), 22)
+        gap = "\n" if len(name + value) > 21 else " "
+        title = f"{name}{':' if last else ' ='}{gap}{value}"
         axes.set_title(title, fontsize=9, color=INK, fontweight="bold" if last else "normal")
         axes.tick_params(labelleft=column == 0, labelbottom=row == rows - 1)
-    _label(figure, found.baseline, response, layout)
+    across, up = axes_of(found.baseline, response)
+    label_axes(figure, across + ", from the grey arrow" * _on_a_dial(found.baseline), up)
     if matrices:
         bar = figure.colorbar(panels[0, 0].images[0], ax=panels, shrink=0.6, aspect=28, pad=0.02)
         bar.set_label(literal(change_of(found.baseline, response)))
@@ -189,21 +190,3 @@ def _draw_arrow(axes: Axes, tip: Array, colour: str) -> None:
 def _ticks(labels: Sequence[Any]) -> tuple[range, list[str]]:
     ticks = range(0, len(labels), max(math.ceil(len(labels) / MOST_TICKS), 1))
     return ticks, [literal(labels[tick], 22) for tick in ticks]
-
-
-def _label(figure: Plot, baseline: Quantity, response: str | None, layout: str) -> None:
-    """Say once, for all panels, what the axes are."""
-    change, name = change_of(baseline, response), noun(baseline, response)
-    across, up = {
-        "quantiles": ("Percentile of the distribution", change),
-        "curve": (f"Value of {response or 'the response'} (grey: the baseline)", name.capitalize()),
-        "plane": (
-            "Moves from the baseline (+), on a map that keeps distances as well as it can",
-            "",
-        ),
-        "list": (f"{change}, from the grey arrow" if _on_a_dial(baseline) else change, ""),
-    }.get(layout, ("", ""))
-    if across:
-        figure.supxlabel(literal(across, 90), fontsize=10, color=INK)
-    if up:
-        figure.supylabel(literal(up), fontsize=10, color=INK)

@@ -39,3 +39,14 @@ def change_of(quantity: Quantity, response: str | None) -> str:
     if quantity.name == "distance":
         return "Distance from the baseline"
     return f"Change in {noun(quantity, response)}"
+
+
+def axes_of(quantity: Quantity, response: str | None) -> tuple[str, str]:
+    """Label the two axes of panels that each show a whole quantity. A matrix needs neither."""
+    change, values = change_of(quantity, response), response or "the response"
+    return {
+        "quantiles": ("Percentile of the distribution", change),
+        "curve": (f"Value of {values} (grey: the baseline)", quantity.name.capitalize()),
+        "plane": ("Moves from the baseline (+), on a map that keeps distances where it can", ""),
+        "list": (change, ""),
+    }.get(quantity.layout, ("", ""))

@@ -66,9 +66,10 @@ class Diagnostics:
         """Return a pair for each check: whether it passed, and what it found, in plain words."""
         found = [self._on_outliers(), self._on_concurvity()]
         if self.converged is not None:
-            settled = f"The fit converged in {self.n_iter} sweep(s) over the predictors."
-            unsettled = f"The fit did not converge in {self.n_iter} sweep(s). Raise max_iter."
-            found.insert(0, (self.converged, settled if self.converged else unsettled))
+            sweeps = f"{self.n_iter} sweep{'s' * (self.n_iter != 1)} over the predictors"
+            unsettled = f"The fit did not converge in {sweeps}. Raise max_iter."
+            text = f"The fit converged in {sweeps}." if self.converged else unsettled
+            found.insert(0, (self.converged, text))
         if self.order_dependence == 0:
             found.append((True, "The order of the predictors does not change the fit."))
         elif self.order_dependence is not None:
@@ -99,8 +100,8 @@ class Diagnostics:
         if self.outliers.empty:
             return True, "No observation lies unusually far from its prediction."
         return False, (
-            f"{len(self.outliers)} of {len(self.residuals)} observations lie unusually far from "
-            f"their predictions: {name_some(self.outliers.index, 3)}."
+            f"Unusually far from their predictions: {len(self.outliers)} of the "
+            f"{len(self.residuals)} observations ({name_some(self.outliers.index, 3)})."
         )
 
     def _on_concurvity(self) -> tuple[bool, str]:
@@ -152,9 +153,8 @@ def diagnose(
     """
     check_is_fitted(model)
     check_count("n_orders", n_orders, 1)
-    X = own_columns(model, X)
-    r2 = model.score(X, y, sample_weight)
-    study = Study.of(X, y, model.space, model.terms, sample_weight, groups)
+    study = Study.of(own_columns(model, X), y, model.space, model.terms, sample_weight, groups)
+    r2 = model.score(study.X, study.y, study.training.sample.weights)
     geometry, points = study.training.geometry, study.training.points
     distances = geometry.distance(geometry.encode(model.predict(study.X)), points)
     floor = ROUNDING * np.abs(points).max() + 1e-300

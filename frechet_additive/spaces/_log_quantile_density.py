@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..protocol import Array, Labels
+from ..protocol import Array, Labels, Quantity
 from ._flat import FlatSpace
 from ._quantile_loops import ROUNDING
 from ._wasserstein import Wasserstein
@@ -85,6 +85,10 @@ class LogQuantileDensity(FlatSpace):
     def adapt(self, shape: tuple[int, ...], labels: Labels) -> "LogQuantileDensity":
         """Take the levels from the labels of the data, where those are probabilities."""
         return LogQuantileDensity(self._line.adapt(shape, labels).levels, self.unit)
+
+    def describe(self, points: Array, labels: Labels) -> list[Quantity]:
+        """Return the same quantities as ``Wasserstein``."""
+        return self._line.describe(points, labels)
 
     def quantile_levels(self, count: int) -> Array:
         """Return the levels of quantile functions that have ``count`` entries."""

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 
 from .._compile import compiled
 from ..protocol import Array, Labels, Mask, Quantity
 from ._base import Space
+from ._matrix_algebra import algebra_for
 
 # Both tolerances are relative to the matrix's own scale, so units never matter.
 SYMMETRY_TOLERANCE = 1e-6  # lets single-precision rounding pass
@@ -115,18 +117,24 @@ def from_spectrum(values: Array, vectors: Array) -> Array:
     return symmetrise((vectors * values[..., None, :]) @ vectors.mT)
 
 
+def spectrum(matrices: Array) -> tuple[Array, Array]:
+    """Return the eigenvalues (..., m), in no order, and eigenvectors of symmetric matrices."""
+    algebra, (matrices,) = algebra_for(matrices, few=0)
+    vectors, values = algebra.eigen(matrices)
+    return algebra.unpack_values(values), algebra.unpack(vectors)
+
+
 def map_spectrum(function: Callable[[Array], Array], matrices: Array) -> Array:
     """Apply a function to the eigenvalues (..., m) of symmetric matrices."""
-    values, vectors = np.linalg.eigh(np.asarray(matrices, dtype=float))
+    values, vectors = spectrum(matrices)
     return from_spectrum(function(values), vectors)
 
 
 def logarithm(matrices: Array) -> Array:
     """Return the matrix logarithms of positive definite matrices."""
-    values, vectors = np.linalg.eigh(np.asarray(matrices, dtype=float))
-    if not np.all(values > 0):
-        raise ValueError("A matrix is not positive definite. The space's faults() names it.")
-    return from_spectrum(np.log(values), vectors)
+    algebra, (matrices,) = algebra_for(matrices, few=0)
+    vectors, roots = algebra.singular(algebra.factor(matrices))
+    return algebra.unpack(algebra.compose(vectors, 2 * np.log(roots)))
 
 
 def diagonals(matrices: Array) -> Array:
@@ -137,20 +145,27 @@ def diagonals(matrices: Array) -> Array:
 def to_triangle(matrices: Array, *, diagonal: bool = True) -> Array:
     """List the lower triangles, scaled so that their norms are the matrices' Frobenius norms."""
     size = np.shape(matrices)[-1]
-    rows, columns = np.tril_indices(size, 0 if diagonal else -1)
+    lower, _, scales = _triangle(size, diagonal)
     entries = np.reshape(matrices, (*np.shape(matrices)[:-2], size * size))
-    scales = np.where(rows == columns, 1.0, math.sqrt(2))
-    return np.asarray(entries.take(rows * size + columns, axis=-1) * scales)
+    coordinates = np.asarray(entries.take(lower, axis=-1), dtype=float)
+    coordinates *= scales
+    return coordinates
 
 
 def from_triangle(coordinates: Array, *, diagonal: bool = True) -> Array:
     """Undo ``to_triangle``. A diagonal that was left out is zero."""
     size = math.isqrt(2 * coordinates.shape[-1]) + (not diagonal)
+    lower, upper, scales = _triangle(size, diagonal)
+    entries = np.zeros((*coordinates.shape[:-1], size * size))
+    entries[..., lower] = entries[..., upper] = coordinates / scales
+    return entries.reshape(*coordinates.shape[:-1], size, size)
+
+
+@cache
+def _triangle(size: int, diagonal: bool) -> tuple[Array, Array, Array]:
+    """Return the flat positions of the lower triangle and of its mirror image, and its scales."""
     rows, columns = np.tril_indices(size, 0 if diagonal else -1)
-    entries = coordinates / np.where(rows == columns, 1.0, math.sqrt(2))
-    matrices = np.zeros((*coordinates.shape[:-1], size, size))
-    matrices[..., rows, columns] = matrices[..., columns, rows] = entries
-    return matrices
+    return rows * size + columns, columns * size + rows, np.where(rows == columns, 1, math.sqrt(2))
 
 
 def indefinite(stack: Array, tolerance: float) -> Mask:

@@ -233,6 +233,24 @@ def _differentiable_distance(trial: Trial, a: Array, b: Array, c: Array) -> None
     trial.at_most(abs(root - trial.distance(a, b)), "√squared_distance(a, b) = distance(a, b)")
 
 
+@_law("description", "describe")
+def _description(trial: Trial, a: Array, b: Array, c: Array) -> None:
+    try:
+        together, alone = (
+            {found.name: found for found in trial.space.describe(np.stack(points), None)}
+            for points in ([a, b, c], [b])
+        )
+    except Exception as error:
+        trial.fail(f"describe raised {type(error).__name__}: {error}", cause=error)
+    for name, found in together.items():
+        shape = 3, len(found.labels if found.cells is None else found.cells[0])
+        if np.shape(found.values) != shape or not np.isfinite(found.values).all():
+            trial.fail(f'the values of "{name}" must be finite and of shape {shape}')
+        gaps = np.abs(found.values[1] - alone[name].values[0]) if name in alone else np.inf
+        if np.any(gaps > trial.tolerance * np.abs(found.values).max(initial=0)):
+            trial.fail(f'the "{name}" of b depends on the other points of the stack')
+
+
 @_law("batching", "batched")
 def _batching(trial: Trial, a: Array, b: Array, c: Array) -> None:
     column, row = np.stack([a, b])[:, None], np.stack([c, a, b])

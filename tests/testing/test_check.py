@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from frechet_additive import InvalidPointError
+from frechet_additive.protocol import Quantity
 from frechet_additive.spaces import Euclidean
 from frechet_additive.testing import BrokenLawError, check_space, parametrize_with_laws
 from frechet_additive.testing._laws import LAWS
@@ -113,6 +114,8 @@ BROKEN = [
     ("boundary distance", altered(boundary_distance=lambda x: x[:, 0] ** 2)),
     ("opposite point", altered(opposite=np.negative)),
     ("retraction", altered(retract=np.square)),
+    ("description", altered(describe=lambda x, _: [Quantity("size", x, ["only one label"])])),
+    ("description", altered(describe=lambda x, _: [Quantity("gap", x - x[0], "xyz")])),
     ("differentiable distance", altered(squared_distance=Plain().distance, pymanopt_manifold=len)),
     ("isometric chart", altered(to_chart=lambda x: 2 * x, from_chart=lambda x: x / 2)),
     ("isometric chart", altered(to_chart=lambda x: -x, from_chart=lambda x: x)),

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.linalg import helmert
 from scipy.special import softmax
 
-from frechet_additive.protocol import Array
+from frechet_additive.protocol import Array, Labels, Quantity
 from frechet_additive.spaces import FlatSpace
 
 from ._shares import share_faults
@@ -36,3 +36,7 @@ class Aitchison(FlatSpace):
             for row in np.flatnonzero(points.min(axis=1) == 0)
         }
         return zeros | invalid
+
+    def describe(self, points: Array, labels: Labels) -> list[Quantity]:
+        """Return the share of each part."""
+        return [Quantity.of_entries("share", points, labels)]

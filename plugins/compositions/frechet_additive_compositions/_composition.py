@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from frechet_additive import spaces
-from frechet_additive.protocol import Array
+from frechet_additive.protocol import Array, Labels, Quantity
 
 from ._shares import share_faults
 
@@ -60,6 +60,10 @@ class Composition(spaces.Space):
     def faults(self, points: Array) -> dict[int, str]:
         """Name the rows that are not compositions."""
         return share_faults(points)
+
+    def describe(self, points: Array, labels: Labels) -> list[Quantity]:
+        """Return the share of each part."""
+        return [Quantity.of_entries("share", points, labels)]
 
 
 def _roots(shares: Array) -> Array:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from frechet_additive import spaces
-from frechet_additive.protocol import Array
+from frechet_additive.protocol import Array, Labels, Quantity
 
 from ._layout import pack, unpack
 
@@ -67,6 +67,12 @@ class Gaussian(spaces.Space):
         """Name the laws whose covariance is not positive definite."""
         found = self._covariances.faults(unpack(points)[1])
         return {row: f"has a covariance that {fault}" for row, fault in found.items()}
+
+    def describe(self, points: Array, labels: Labels) -> list[Quantity]:
+        """Return the means, then all that is said of a covariance matrix."""
+        means, covariances = unpack(points)
+        spreads = self._covariances.describe(covariances, labels)
+        return [Quantity.of_entries("mean", means, labels), *spreads]
 
     def nearest(self, points: Array) -> Array:
         """Repair the covariances."""

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from frechet_additive.protocol import Array
+from frechet_additive.protocol import Array, Labels, Quantity
 from frechet_additive.spaces import GeomstatsSpace
 
 
@@ -25,6 +25,14 @@ class Hyperbolic(GeomstatsSpace):
     def make_manifold(self, shape: tuple[int, ...]) -> Any:
         """Return geomstats' ``PoincareBall``."""
         return self.geomstats_module("poincare_ball").PoincareBall(shape[0])
+
+    def describe(self, points: Array, labels: Labels) -> list[Quantity]:
+        """Return the coordinates, and the distance from the centre, which is a tree's depth."""
+        depths = 2 * np.arctanh(np.linalg.norm(points, axis=1, keepdims=True))
+        return [
+            Quantity.of_entries("coordinate", points, labels),
+            Quantity("depth", depths, ["depth"]),
+        ]
 
     def faults(self, points: Array) -> dict[int, str]:
         """Name the points outside the ball, or so near its rim that geomstats would clip them."""

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.spatial import transform
 
-from frechet_additive.protocol import Array
+from frechet_additive.protocol import Array, Labels, Quantity
 from frechet_additive.spaces import GeomstatsSpace
 
 # An orthonormal basis of the skew matrices: the cross product with each axis, over √2.
@@ -52,6 +52,14 @@ class Rotation(GeomstatsSpace):
         """Return a h aᵀ b h, where h h = aᵀ c: the isometry that slides ``a`` to ``c``."""
         half = _matrices(_turn(a, c) / 2)
         return _orthogonal(a @ half @ np.matrix_transpose(a) @ b @ half)
+
+    def describe(self, points: Array, labels: Labels) -> list[Quantity]:
+        """Return yaw, pitch and roll: the turns about z, the new y and the newest x."""
+        sines = np.column_stack([points[:, 1, 0], -points[:, 2, 0], points[:, 2, 1]])
+        level = np.hypot(points[:, 0, 0], points[:, 1, 0])
+        cosines = np.column_stack([points[:, 0, 0], level, points[:, 2, 2]])
+        degrees = np.degrees(np.arctan2(sines, cosines))
+        return [Quantity.of_angles("orientation", degrees, ["yaw", "pitch", "roll"])]
 
     def faults(self, points: Array) -> dict[int, str]:
         """Name the matrices that are not rotations."""

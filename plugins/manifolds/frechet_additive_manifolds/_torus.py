@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from frechet_additive import spaces
-from frechet_additive.protocol import Array
+from frechet_additive.protocol import Array, Labels, Quantity
 
 
 class Torus(spaces.GeomstatsSpace):
@@ -32,6 +32,11 @@ class Torus(spaces.GeomstatsSpace):
         """Take each angle's exact mean on its circle, where a descent could find a local one."""
         circle = spaces.Sphere(dimension=1)
         return np.stack([circle.mean(x, weights) for x in points.swapaxes(0, 1)], axis=1)
+
+    def describe(self, points: Array, labels: Labels) -> list[Quantity]:
+        """Return each angle."""
+        names = [f"angle {k}" for k in range(points.shape[1])]
+        return [Quantity.of_angles("angle", np.degrees(to_angles(points)), names)]
 
     def faults(self, points: Array) -> dict[int, str]:
         """Name the rows that hold something other than cosines and sines."""
