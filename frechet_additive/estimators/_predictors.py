@@ -20,7 +20,7 @@ class Table:
     """Users' predictors, column by column. An array's columns are named by position."""
 
     names: list[Any]
-    columns: list[Any]
+    columns: list[Any] | Array
     ids: Labels
     named: bool
 
@@ -31,7 +31,7 @@ class Table:
         if not isinstance(X, pd.DataFrame):
             if not (type(X) is np.ndarray and X.ndim == 2 and X.dtype.kind == "f" and X.size):
                 X = check_array(X, dtype=None, ensure_all_finite=False, input_name="X")
-            return cls(list(range(X.shape[1])), list(X.T), None, named=False)
+            return cls(list(range(X.shape[1])), X.T, None, named=False)
         if X.empty:
             raise ValueError(f"X is empty: its shape is {X.shape}. Pass rows and columns.")
         if X.columns.has_duplicates:
@@ -145,9 +145,15 @@ def infer_predictors(table: Table, terms: Any, used: Array | slice) -> list[Pred
 
 
 def encode(
-    predictors: list[Predictor], columns: list[Any], ids: Labels, used: Array | slice = slice(None)
+    predictors: list[Predictor],
+    columns: list[Any] | Array,
+    ids: Labels,
+    used: Array | slice = slice(None),
 ) -> Array:
     """Return the columns as one array (n, p) of numbers and codes."""
+    plain = isinstance(columns, np.ndarray) and columns.dtype.kind == "f"
+    if plain and all(p.levels is None for p in predictors) and np.isfinite(columns).all():
+        return np.array(np.asarray(columns)[:, used], dtype=float, order="C").T
     pairs = zip(predictors, columns, strict=True)
     return np.array(
         [predictor.encode(column, ids, used) for predictor, column in pairs], dtype=float
