@@ -4,8 +4,8 @@ import numpy as np
 from scipy.special import chdtrc
 
 from ..protocol import Array
-from ._dependence import Dependence
 from ._directions import principal_directions
+from ._group_fit import GroupFits
 from ._modes import Modes
 from ._reml import RESOLUTION, Penalties
 from ._sample import Sample
@@ -43,36 +43,29 @@ class _ScoreTests:
 
     def __init__(self, sample: Sample, responses: Array) -> None:
         self.modes = Modes(sample, [min(max(len(sample) // 20, 4), 10)] * len(sample.terms))
-        self.responses, self.cross = responses, self.modes.cross(responses)
-        self.penalty = Penalties(self.modes).halving(8.0)
-        self.dependence = Dependence(self.modes)
+        self.fits = GroupFits(self.modes, responses, Penalties(self.modes).halving(8.0))
         self.floor = RESOLUTION * sample.weights @ np.vecdot(responses, responses) + 1e-300
 
     def given(self, kept: list[int], candidates: list[int]) -> tuple[Array, Array]:
         """Return each candidate's p-value, and the share of the residuals that it explains."""
-        modes, gram, count = self.modes, self.modes.gram, len(self.responses)
-        indices = [np.arange(len(gram))[block] for block in modes.blocks]
+        modes, count = self.modes, len(self.modes.sample)
+        indices = [np.arange(len(modes.gram))[block] for block in modes.blocks]
         fitted = np.concatenate([np.arange(0), *(indices[term] for term in kept)])
-        inverse = np.zeros_like(gram)
-        inverse[np.ix_(fitted, fitted)] = np.linalg.inv(
-            (gram + np.diag(self.penalty))[np.ix_(fitted, fitted)]
-        )
-        coefficients = inverse @ self.cross
-        inflation, _ = self.dependence.inflation(self.responses, coefficients, inverse)
-        residuals = (
-            modes.residuals(self.responses, coefficients) * np.sqrt(modes.sample.weights)[:, None]
-        )
+        fit = self.fits.fit(fitted)
+        gram, inverse = fit.gram, fit.inverse
+        residuals = self.fits.whitened(fit)
         directions, variances = principal_directions(residuals)
         if variances.sum() <= self.floor:
             return np.ones(len(candidates)), np.zeros(len(candidates))
-        free = max(count - 1 - np.vdot(inverse, gram), 3)
+        free = max(count - 1 - np.vdot(inverse, gram[np.ix_(fitted, fitted)]), 3)
         # Sampling spreads the eigenvalues, which would overstate the trace of Σ².
         squares = max(
             variances @ variances - variances.sum() ** 2 / free,
             variances.sum() ** 2 / residuals.shape[1],
         )
-        dimension, leading = variances.sum() ** 2 / squares, slice(WHITENED_DIRECTIONS)
-        scores = (self.cross - gram @ coefficients) @ directions
+        leading = slice(WHITENED_DIRECTIONS)
+        scores = fit.scores @ directions
+        inflation = self.fits.inflations(fit, candidates, directions[:, leading])
 
         p_values, strengths = np.ones(len(candidates)), np.zeros(len(candidates))
         for position, term in enumerate(candidates):
@@ -81,23 +74,27 @@ class _ScoreTests:
             if not len(own):
                 continue
             shared = gram[np.ix_(own, fitted)]
-            information = (
-                gram[np.ix_(own, own)] - shared @ inverse[np.ix_(fitted, fitted)] @ shared.T
-            )
+            information = gram[np.ix_(own, own)] - shared @ inverse @ shared.T
             root = np.linalg.cholesky(information + 1e-8 * np.eye(len(own)))
             sizes = (
                 np.unique(np.minimum(TESTED_MODES, len(own))) if curved else np.array([len(own)])
             )
-            explained = (
-                np.cumsum(np.linalg.solve(root, scores[own]) ** 2, axis=0)[sizes - 1]
-                / inflation[term]
-            )
+            explained = np.cumsum(np.linalg.solve(root, scores[own]) ** 2, axis=0)[sizes - 1]
+            noise = variances * inflation[position].mean()
+            noise[leading] = variances[leading] * inflation[position]
+            dimension = variances.sum() ** 2 / squares
+            dimension *= min(_evenness(noise) / _evenness(variances), 1)
             # One test weighs directions by their noise, and one finds effects in quiet directions.
-            overall = explained.sum(axis=1) / variances.sum()
-            whitened = (explained / variances)[:, leading]
+            overall = explained.sum(axis=1) / noise.sum()
+            whitened = (explained / noise)[:, leading]
             tails = [
                 chdtrc(sizes * dimension, free * dimension * overall),
                 chdtrc(sizes * whitened.shape[1], free * whitened.sum(axis=1)),
             ]
             p_values[position], strengths[position] = np.min(tails) * np.size(tails), overall[-1]
         return p_values, strengths
+
+
+def _evenness(variances: Array) -> float:
+    """Return the number of equal variances whose sum would vary as much (Satterthwaite)."""
+    return float(variances.sum() ** 2 / (variances @ variances))
