@@ -68,6 +68,8 @@ def compare(
     """
     check_count("n_repeats", n_repeats, 1)
     study = Study.of(X, y, space, terms, sample_weight, groups)
+    if not np.ptp(study.training.points, axis=0).any():
+        raise ValueError("All responses are equal, so there is nothing to predict. Check y.")
     sample = study.training.sample
     rivals = _rivals(study.training.geometry.space, terms, models)
     if hasattr(cv, "split") and not isinstance(cv, str):
@@ -85,8 +87,6 @@ def compare(
         errors[fold.test] += found
         squares[fold.test] += found**2
         tested[fold.test] += 1
-    if not np.ptp(study.training.points, axis=0).any():
-        raise ValueError("All responses are equal, so there is nothing to predict. Check y.")
     r2, r2_se = _ratio(sample, squares[:, :1] - squares, squares[:, :1])
     mper, mper_se = _ratio(sample, errors[:, :1] - errors, tested)
     return pd.DataFrame(

@@ -109,3 +109,18 @@ def test_bad_arguments_are_named(rng):
         contrast_band(MODEL, X, y, X[:2], X[:3])
     with pytest.raises(ValueError, match="one row for each point"):
         effect_bands(MODEL, X, y)["age"].summarise(np.mean)
+
+
+@pytest.mark.parametrize(
+    "options", [{"smoother": "local_linear", "refine": False}, {"select": True}]
+)
+def test_the_band_hardly_depends_on_the_fit_that_it_corrects(rng, options):
+    X, weights = rng.uniform(size=(200, 2)), rng.uniform(0.5, 2, 200)
+    y = np.sin(3 * X[:, :1]) + rng.normal(size=(200, 2))
+    usual, other = (
+        effect_bands(model, X, y, sample_weight=weights)
+        for model in (MODEL, fa.AdditiveFrechetRegressor("euclidean", **options))
+    )
+    for name, band in usual.items():
+        assert band.contains(other[name].points).all()
+        assert np.median(other[name].radius / band.radius) == pytest.approx(1, abs=0.3)

@@ -105,3 +105,8 @@ def test_a_prediction_outside_the_space_names_its_model_and_row():
 def test_bad_arguments_are_named(data, options, message):
     with pytest.raises(ValueError, match=message):
         compare(*data, "euclidean", **options)
+
+
+def test_equal_responses_are_refused(data):
+    with pytest.raises(ValueError, match="All responses are equal"):
+        compare(data[0], np.ones(80), "euclidean")
