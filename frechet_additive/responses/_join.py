@@ -9,6 +9,7 @@ from ..errors import name_some
 from ..estimators._ids import match_ids
 from ..geometry import as_points, labels_of
 from ..protocol import Array, SpaceLike
+from ._conditions import Condition, meeting
 from ._responses import Responses
 from ._screening import Invalid, Missing, Screening, check_choice, counted
 from ._table import Columns, Table, as_table, listed
@@ -22,6 +23,7 @@ def join(
     id: Columns = None,
     *,
     columns: Columns = None,
+    where: Columns = None,
     space: SpaceLike | None = None,
     missing: Missing = "raise",
     invalid: Invalid = "raise",
@@ -39,6 +41,8 @@ def join(
         By default a DataFrame's index, or the only column that holds the responses' ids.
     columns : column names, optional
         The columns to keep. By default all but a single id and the responses' own.
+    where : condition or conditions, optional
+        Use only the units whose predictors meet them all, such as "sex=female" or "age>=18".
     space : str or space, optional
         A space to check the points against.
     missing : {"raise", "drop"}
@@ -67,6 +71,9 @@ def join(
     keys = table.find_all(id) or table.index_names
     if not keys and y.ids is not None and is_table(predictors):
         keys = [table.choose("id", None, _holders(table, {*y.ids, *y.dropped}))]
+    if where:
+        chosen = meeting(table, [Condition.parse(text) for text in listed(where)], screening)
+        table, y = table.only(chosen), _chosen_units(table, keys, chosen, y)
     X = _predictor_rows(table, keys, columns, y)
     if id is not None and X.index.name is not None:
         X.index.name = ID_JOINER.join(listed(id))
@@ -112,6 +119,20 @@ def _holders(table: Table, ids: set[str]) -> list[str]:
             return False
 
     return [column for column in table.columns if holds(column)]
+
+
+def _chosen_units(table: Table, keys: list[str], chosen: Array, y: Responses) -> Responses:
+    """Return the responses without those whose predictors were filtered out."""
+    if keys and y.ids is not None:
+        codes, ids = unit_codes(table, keys)
+        rows = _kept(y.ids, [ids[code] for code in np.setdiff1d(codes, codes[chosen])])
+        dropped = y.dropped
+    else:
+        rows = _by_position(pd.DataFrame({"chosen": chosen}), y)["chosen"].to_numpy()
+        dropped = [int(chosen[:row].sum()) for row in y.dropped if chosen[row]]
+    remaining: Responses = y[rows]
+    remaining.dropped = dropped
+    return remaining
 
 
 def _predictor_rows(table: Table, keys: list[str], columns: Columns, y: Responses) -> pd.DataFrame:

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from ._conditions import Condition, filtered
 from ._densities import from_densities, from_quantiles
 from ._histograms import from_histograms
 from ._join import join
@@ -13,9 +14,9 @@ from ._matrices import from_matrices
 from ._networks import from_adjacency, from_edges
 from ._responses import Responses
 from ._samples import from_counts, from_samples
-from ._screening import Missing, check_choice
+from ._screening import Missing, Screening, check_choice
 from ._series import from_time_series
-from ._table import Columns, Table, as_table
+from ._table import Columns, Table, as_table, listed
 from ._units import is_table
 from ._vectors import from_angles, from_compositions, from_coordinates, from_vectors
 
@@ -44,6 +45,7 @@ def load(
     id: Columns = None,
     response_id: Any = None,
     columns: Columns = None,
+    where: Columns = None,
     missing: Missing = "raise",
     unmatched: Missing = "raise",
     **options: Any,
@@ -60,6 +62,8 @@ def load(
     id : column name or names
     response_id : optional
         The responses' ``id``, where it differs from the predictors'.
+    where : condition or conditions, optional
+        Use only the rows that meet them all, such as "sex=female" or "wind_speed>0".
     columns, missing, unmatched
         As for ``join``.
     **options
@@ -85,9 +89,15 @@ def load(
     shared = responses is None or (is_table(responses) and _same(responses, predictors))
     if is_table(predictors):
         predictors = as_table(predictors)
+    conditions, screening = [Condition.parse(text) for text in listed(where)], Screening(missing)
     if shared:
-        table: Table = as_table(predictors)
-        responses = table.without(table.find_all(columns))
+        predictors = table = filtered(as_table(predictors), conditions, screening)
+        responses, conditions = table.without(table.find_all(columns)), []
+    elif conditions and is_table(responses):
+        responses, own = as_table(responses), as_table(predictors)
+        theirs = [condition for condition in conditions if responses.like(condition.column)]
+        responses = filtered(responses, theirs, screening)
+        conditions = [c for c in conditions if c not in theirs or own.like(c.column)]
     if response_id is None and (is_table(responses) or isinstance(id, str)):
         response_id = id
     y = FORMS[form](responses, id=response_id, missing=missing, **options)
@@ -96,7 +106,11 @@ def load(
             f"Every column of {table.source} was read as a response. List the predictors in "
             "columns=."
         )
-    return join(predictors, y, id, columns=columns, missing=missing, unmatched=unmatched)
+    y.notes[:0] = screening.notes
+    left = [condition.text for condition in conditions]
+    return join(
+        predictors, y, id, columns=columns, where=left, missing=missing, unmatched=unmatched
+    )
 
 
 def _same(first: Any, second: Any) -> bool:

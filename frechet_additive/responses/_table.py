@@ -137,6 +137,18 @@ class Table:
         table.columns = [column for column in self.columns if column not in hidden]
         return table
 
+    def with_text(self, names: Columns) -> Self:
+        """Return the table with more columns kept as text."""
+        table = copy.copy(self)
+        table._literal = self._literal.union(self.find_all(names))
+        return table
+
+    def only(self, rows: Array) -> Self:
+        """Return the table with the rows of a mask, which keep their numbers."""
+        table = copy.copy(self)
+        table._cells = self._cells[rows]
+        return table
+
     def choose(self, option: str, given: Any, candidates: Sequence[str]) -> str:
         """Return the column that the user named for a role, or else the only candidate."""
         if given is not None:

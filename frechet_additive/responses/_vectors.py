@@ -6,6 +6,8 @@ import numpy as np
 
 from ..errors import name_some
 from ..protocol import Array, SpaceLike
+from ..registry import resolve_space
+from ..spaces import Sphere
 from ._responses import Responses
 from ._screening import Invalid, Missing, Screening, check_choice, name_units
 from ._stacks import read_stack
@@ -49,7 +51,8 @@ def from_compositions(
 ) -> Responses:
     """Turn parts of a whole into the square roots of their shares, which lie on the sphere.
 
-    The parameters are those of ``from_vectors``. Square a point to get its shares back.
+    The parameters are those of ``from_vectors``. Square a point to get its shares back. Any other
+    space, such as the plugin "aitchison", gets the shares themselves.
 
     Examples
     --------
@@ -60,7 +63,8 @@ def from_compositions(
     parts, ids, labels = _read_rows(data, id, value, screening)
     totals = parts.sum(axis=1, keepdims=True)
     _refuse((parts < 0).any(axis=1) | (totals[:, 0] == 0), ids, "a negative part, or only zeros")
-    return screening.finish(np.sqrt(parts / totals), ids, labels, space)
+    roots = isinstance(resolve_space(space), Sphere)
+    return screening.finish((parts / totals) ** (0.5 if roots else 1), ids, labels, space)
 
 
 def from_angles(

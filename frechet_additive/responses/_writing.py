@@ -1,12 +1,12 @@
 """Writing tables that are safe to open in a spreadsheet."""
 
 import os
-import uuid
 from pathlib import Path
 from typing import Any, TextIO
 
 import pandas as pd
 
+from .._atomic import written_whole
 from ._numbers import GRAMMARS
 from ._text import FORMULA_STARTS
 
@@ -33,15 +33,15 @@ def write_table(table: pd.DataFrame, target: str | os.PathLike[str] | TextIO) ->
     if not isinstance(target, str | os.PathLike):
         safe.to_csv(target, index=False, lineterminator="\n")
         return
-    path = Path(target).expanduser().resolve()
-    if path.suffix.lower() in (".xlsx", ".xls", ".parquet"):
-        raise ValueError(f"{path} would hold CSV under another extension. Name it .csv.")
-    draft = path.with_name(f".{uuid.uuid4().hex[:8]}-{path.name}")
-    try:
+    check_csv_name(target)
+    with written_whole(target) as draft:
         safe.to_csv(draft, index=False, lineterminator="\n")
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+
+
+def check_csv_name(path: str | os.PathLike[str]) -> None:
+    """Refuse a name that promises another format."""
+    if Path(path).suffix.lower() in (".xlsx", ".xls", ".parquet"):
+        raise ValueError(f"{path} would hold CSV under another extension. Name it .csv.")
 
 
 def _defused(cell: Any) -> Any:

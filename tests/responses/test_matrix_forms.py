@@ -144,3 +144,9 @@ def test_directions_are_unit_vectors():
 def test_an_empty_variable_is_missing_not_ignored(recordings):
     with pytest.raises(ValueError, match="51 rows with missing values"):
         r.from_time_series(recordings.assign(b=""))
+
+
+@pytest.mark.parametrize(("space", "point"), [("sphere", [0.6, 0.8]), ("euclidean", [0.36, 0.64])])
+def test_only_the_sphere_gets_roots_of_shares(space, point):
+    y = r.from_compositions([[9, 16]], space=space)
+    np.testing.assert_allclose(y.points[0], point)
