@@ -12,6 +12,9 @@ MAX_UNPACKED_BYTES = 4 * 2**30
 MAX_WORKBOOK_BYTES = 2**30
 """Size of an Excel workbook once unpacked. Its XML is far slower to read than other files."""
 
+MAX_MODEL_JSON_BYTES = 2**26
+"""Size of the JSON in a saved model: its names, labels and levels, but not its arrays."""
+
 MAX_COMPRESSION_RATIO = 200
 """Growth of a gzip, bzip2 or xz file, which does not state its size, past ``ANY_RATIO_BYTES``."""
 

@@ -3,6 +3,7 @@
 import inspect
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from difflib import get_close_matches
 from functools import cache
 from importlib.metadata import EntryPoint, distributions
@@ -75,6 +76,24 @@ def resolve_space(space: SpaceLike) -> GeodesicTransportSpace:
     return get_space(space) if isinstance(space, str) else _require_methods(space)
 
 
+def name_of(space: GeodesicTransportSpace) -> str | None:
+    """Return a name whose factory is the class of a space, importing no other plugin."""
+    package = type(space).__module__.partition(".")[0]
+    for entry in installed():
+        if entry.module.partition(".")[0] == package:
+            with suppress(ImportError, TypeError):  # a broken plugin harms only itself
+                if _load(_qualified(entry)) is type(space):
+                    return _qualified(entry)
+    return next((name for name, factory in registered.items() if factory is type(space)), None)
+
+
+def provides(name: str) -> bool:
+    """Tell whether a name, with or without its distribution, is that of a space."""
+    if not _matching(name):
+        installed.cache_clear()  # the plugin may be newer than the last scan
+    return name in registered or bool(_matching(name))
+
+
 @cache
 def installed() -> tuple[EntryPoint, ...]:
     """Return the group's entry points. Cached: the scan takes longer than a small fit."""
@@ -127,11 +146,9 @@ def _unknown(name: str) -> str:
 
 
 def _load(name: str) -> Factory:
-    if not _matching(name):
-        installed.cache_clear()  # the plugin may be newer than the last scan
-    entries = _matching(name)
-    if not entries:
+    if not provides(name):
         raise ValueError(_unknown(name))
+    entries = _matching(name)
     if len(entries) > 1:
         choices = " or ".join(sorted(f'"{_qualified(entry)}"' for entry in entries))
         raise ValueError(

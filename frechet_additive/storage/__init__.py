@@ -1,0 +1,5 @@
+"""Saving and loading fitted models. docs/saving.md sets out the format."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,35 @@
+"""Checks on what a file holds. Compiled loops trust shapes, so none may go unchecked."""
+
+from typing import Any
+
+import numpy as np
+
+from ..protocol import Array
+
+
+def require(holds: Any, fault: str) -> None:
+    """Refuse a file's content, naming the fault."""
+    if not holds:
+        raise ValueError(fault)
+
+
+def numbers(record: dict[str, Any], key: str, *shape: int | None, finite: bool = True) -> Array:
+    """Return a float64 array in its own memory order. None stands for any length."""
+    array = record[key]
+    require(
+        isinstance(array, np.ndarray) and array.dtype.kind == "f" and array.itemsize == 8,
+        f'"{key}" is no array of float64',
+    )
+    require(
+        array.ndim == len(shape)
+        and all(wanted in (None, size) for wanted, size in zip(shape, array.shape, strict=True)),
+        f'"{key}" has shape {array.shape}, not {str(shape).replace("None", "any")}',
+    )
+    require(not finite or np.isfinite(array).all(), f'"{key}" holds NaN or infinity')
+    return np.asarray(array, dtype=float)
+
+
+def flag(record: dict[str, Any], key: str) -> bool:
+    """Return a truth value."""
+    require(isinstance(record[key], bool), f'"{key}" is neither true nor false')
+    return bool(record[key])
