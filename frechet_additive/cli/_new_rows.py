@@ -1,0 +1,65 @@
+"""Reading the rows to predict, with each column as the model knows it."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..errors import name_some
+from ..protocol import Array
+from ..responses import Table
+from ..responses._numbers import MISSING
+from ..responses._screening import counted
+from ..responses._text import as_text, folded, quoted
+from ._messages import show
+
+
+def read_new_rows(
+    model: Any, path: str, id: list[str] | None, allow_missing: bool, reading: dict[str, Any]
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return the ids of all rows, and the predictors of the complete ones, by row name."""
+    metadata = getattr(model, "metadata_", {})
+    table = Table(path, **reading)
+    table = table.with_text([name for name in metadata.get("text", ()) if table.like(name)])
+    if id is None:
+        id = [name for name in metadata.get("id", ()) if table.like(name)]
+    names = [predictor.name for predictor in model.predictors_]
+    columns = names
+    if names == list(range(len(names))):  # it was fitted to an array
+        columns = table.without(table.find_all(id)).columns
+        if len(columns) != len(names):
+            raise ValueError(
+                f"The model takes {counted(len(names), 'column')} by position, but {path} has "
+                f"{len(columns)}. Remove the others, or list them in --id."
+            )
+    rows = pd.Index(table.name_rows(np.ones(len(table), bool)))
+    values = [
+        _values(table, table.find(column), predictor.levels)
+        for predictor, column in zip(model.predictors_, columns, strict=True)
+    ]
+    X = pd.DataFrame(dict(zip(names, values, strict=True)), rows)
+    gaps = X.isna().any(axis=1)
+    if gaps.any():
+        found = (
+            f"{path} has {counted(int(gaps.sum()), 'row')} with missing values in "
+            f"{name_some(quoted(X.columns[X.isna().any()]))}: {name_some(rows[gaps])}."
+        )
+        if gaps.all() or not allow_missing:
+            remedy = "" if gaps.all() else ", or pass --allow-missing"
+            raise ValueError(f"{found} Fill them in{remedy}.")
+        show("Note", f"{found} Their predictions are left empty.")
+    return table.frame(id, text=table.find_all(id)).set_axis(rows), X[~gaps]
+
+
+def _values(table: Table, column: str, levels: list[Any] | None) -> Array:
+    """Return numbers, or the model's own levels: a few rows cannot show which a column holds."""
+    if levels is None or all(type(level) in (int, float) for level in levels):
+        return table.numbers(column)
+    codes, cells = table.labels(column)
+    exact = {as_text(level): level for level in levels}
+    loose = {folded(text): level for text, level in exact.items()}
+    if len(loose) < len(exact):  # letter case tells some levels apart
+        loose = {}
+    unknown = {cell: None if cell.lower() in MISSING else cell for cell in cells}
+    found = [exact.get(cell, loose.get(folded(cell), unknown[cell])) for cell in cells]
+    return np.asarray(pd.Series([*found, None], dtype=object).to_numpy()[codes])

@@ -1,0 +1,118 @@
+"""From the options of ``fit`` to the arguments of an estimator."""
+
+import inspect
+from typing import Any, NamedTuple
+
+import click
+import pandas as pd
+
+from ..protocol import Array
+from ..registry import get_space
+from ..responses import FORMS, Responses, Table, load
+from ..responses._units import ID_JOINER, is_table
+from ..smoothers import Kind, parse_kind
+from ._forms import FORM_OPTIONS
+from ._options import READING, given
+
+
+class TrainingData(NamedTuple):
+    """What ``fit`` needs, and in ``metadata`` what ``predict`` will."""
+
+    X: pd.DataFrame
+    y: Responses
+    terms: dict[str, Kind]
+    groups: Array | None
+    weights: Array | None
+    metadata: dict[str, Any]
+
+
+def read_training(options: dict[str, Any]) -> TrainingData:
+    """Read, convert and join the files."""
+    conversion = _conversion(options)
+    table, responses = _open(options)
+    columns, terms = _terms(options["terms"], table)
+    roles = {role: table.find(name) for role, name in given(options, ["groups", "weights"]).items()}
+    spellings = {table.find(name): name for name in columns or ()}
+    further = [name for name in dict.fromkeys(roles.values()) if name not in spellings]
+    if "weights" in roles and not table.is_numeric(roles["weights"]):
+        raise ValueError(f'The weights in "{roles["weights"]}" are text. Name a column of numbers.')
+    X, y = load(
+        table,
+        responses,
+        form=options["form"],
+        id=_single(options["id"]),
+        response_id=_single(options["response_id"]),
+        columns=columns and columns + further,
+        where=options["where"],
+        missing="drop" if options["drop_missing"] else "raise",
+        unmatched="drop" if options["drop_unmatched"] else "raise",
+        invalid=options["invalid"],
+        **conversion,
+    )
+    if set(further) - set(X.columns) or len(further) == X.shape[1]:
+        raise ValueError("It is not clear which columns are predictors. List them in --terms.")
+    values = {role: X[spellings.get(name, name)].to_numpy() for role, name in roles.items()}
+    metadata = {
+        "id": options["id"] or (X.index.name.split(ID_JOINER) if X.index.name else []),
+        "text": options["text"] or [],
+        "form": options["form"],
+        "unit": options["unit"],
+    }
+    X = X.drop(columns=further)
+    return TrainingData(X, y, terms, values.get("groups"), values.get("weights"), metadata)
+
+
+def _conversion(options: dict[str, Any]) -> dict[str, Any]:
+    """Return the options of the form's own function."""
+    form = options["form"]
+    conversion: dict[str, Any] = {}
+    flags = {str(option.name): option.opts[0] for option in FORM_OPTIONS}
+    known = [*inspect.signature(FORMS[form]).parameters, *["unweighted"] * (form == "edges")]
+    for name, value in given(options, flags).items():
+        if name not in known:
+            own = ", ".join(flags[key] for key in known if key in flags)
+            bound = f" To bound the space, pass --space-param {name}={value}."
+            raise click.UsageError(
+                f"{flags[name]} does not apply to {form}, whose options are {own}."
+                + bound * (name in ("lower", "upper"))
+            )
+        conversion |= {"weight": False} if name == "unweighted" else {name: value}
+    if options["space"] is not None:
+        space = get_space(options["space"], **dict(options["space_param"]))
+        conversion["space"] = space if options["space_param"] else options["space"]
+    return conversion
+
+
+def _open(options: dict[str, Any]) -> tuple[Table, Any]:
+    """Open the predictors and, unless they share that file or are arrays, the responses."""
+    reading = given(options, READING)
+    text, responses = reading.pop("text", []), options["responses"]
+    table = Table(options["predictors"], **reading)
+    if responses == options["predictors"] or not is_table(responses):
+        return table.with_text(text), None if responses == options["predictors"] else responses
+    other = Table(responses, **reading)
+    theirs = [name for name in text if other.like(name)]
+    ours = [name for name in text if name not in theirs or table.like(name)]
+    return table.with_text(ours), other.with_text(theirs)
+
+
+def _terms(items: list[str] | None, table: Table) -> tuple[list[str] | None, dict[str, Kind]]:
+    """Split the items COLUMN[:KIND] into the columns, and the kinds that were given."""
+    if items is None:
+        return None, {}
+    columns: dict[str, str] = {}
+    kinds = {}
+    for item in items:
+        name = item
+        if ":" in item and not table.like(item):
+            name, _, kind = (part.strip() for part in item.rpartition(":"))
+            kinds[name] = parse_kind(kind, name)
+        if table.find(name) in columns:
+            raise click.UsageError(f'--terms names "{name}" twice.')
+        columns[table.find(name)] = name
+    return list(columns.values()), kinds
+
+
+def _single(names: list[str] | None) -> Any:
+    """Return one name as text, which may also be the name of an array in a file."""
+    return names[0] if names is not None and len(names) == 1 else names
