@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..geometry import Geometry
+from ..geometry import Geometry, geometry_for
 from ..protocol import Array, Mask
 from ._descent import AcceleratedDescent
 from ._first_order import RSGD, RSPIDER, RSRG, RSVRG, GradientDescent
@@ -83,14 +83,51 @@ def solve(
             return geometry.exp(points[0], weights @ geometry.log(points[0], points)), ~none, none
         if not (geometry.has_log or _is_differentiable(geometry)):
             return *three_method_means(geometry, points, weights, start), none
+    starts = None if start is None else np.reshape(start, (-1, *geometry.shape))
+    if hasattr(geometry.space, "isometry") and not geometry.linear:
+        return _in_image(geometry, points, weights, method, starts)
+    if solver is None and hasattr(geometry.space, "easy_means"):
+        return _easy_rows_first(geometry, points, weights, starts)
+    return _iterate(solver, geometry, points, weights, starts)
+
+
+def _in_image(
+    geometry: Geometry, points: Array, weights: Array, method: Any, starts: Array | None
+) -> Solutions:
+    """Solve in the space of which this one is a copy, so that each point is mapped only once."""
+    space, there, back = geometry.space.isometry()
+    images, starts = there(points), None if starts is None else there(starts)
+    found, solved, stopped = solve(geometry_for(space, images[0]), images, weights, method, starts)
+    found[~solved] = images[0]  # such a row may have no way back
+    return back(found), solved, stopped
+
+
+def _easy_rows_first(
+    geometry: Geometry, points: Array, weights: Array, starts: Array | None
+) -> Solutions:
+    """Iterate only on the rows that the space leaves open."""
+    with np.errstate(all="ignore"):
+        means = geometry.space.easy_means(points, weights, AcceleratedDescent.tolerance)
+    solved = np.isfinite(means.reshape(len(means), -1)).all(axis=1)
+    rows, stopped = np.flatnonzero(~solved), np.zeros_like(solved)
+    if len(rows):
+        own = starts if starts is None or len(starts) == 1 else starts[rows]
+        found = _iterate(None, geometry, points, weights[rows], own)
+        means[rows], solved[rows], stopped[rows] = found
+    return means, solved, stopped
+
+
+def _iterate(
+    solver: Solver | None, geometry: Geometry, points: Array, weights: Array, starts: Array | None
+) -> Solutions:
+    """Run a solver, or the automatic choice, on as many rows at a time as memory allows."""
     height = max(1, ROW_BLOCK_FLOATS // (len(points) + 8 * math.prod(geometry.shape)))
     height = min(height, newton_rows(geometry, points) or height)
-    starts = None if start is None else np.reshape(start, (-1, *geometry.shape))
     # Once it has freed one large array, malloc keeps smaller ones instead of paging them in anew.
     np.empty(ROW_BLOCK_FLOATS)
     blocks = []
     with np.errstate(all="ignore"):  # a trial step may overflow; it is then refused
-        for top in range(0, count, height):
+        for top in range(0, len(weights), height):
             problem = pose(geometry, points, weights[top : top + height])
             own = starts if starts is None or len(starts) == 1 else starts[top : top + height]
             outcome = _automatic(problem, own) if solver is None else _named(solver, problem, own)

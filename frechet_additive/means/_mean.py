@@ -50,10 +50,15 @@ def frechet_mean(
         raise _stopped_short(method, stopped)
     if not solved.all():
         failed = np.flatnonzero(~solved)
+        remedy = (
+            'Make the negative weights smaller, or use a flat space such as "log_euclidean".'
+            if rows[failed].min() < 0
+            else "No weight is negative, so check that the space's methods return its points "
+            "even after many steps: normalise their results."
+        )
         raise NoFrechetMeanError(
             f"No Fréchet mean exists for row {name_some(failed)} of the weights: the objective "
-            "has no minimum inside the space. Make the negative weights smaller, or use a flat "
-            'space such as "log_euclidean".',
+            f"has no minimum inside the space. {remedy}",
             failed,
         )
     means = geometry.decode(means)

@@ -13,19 +13,31 @@ from ..protocol import Array
 MAX_SWEEPS = 40
 ORTHOGONAL = 1e-31  # the squared cosine between columns that rounding leaves
 SETTLED = 1e-28
+CACHE_LINE = 64  # bytes
+
+
+@compiled
+def _aligned(blocks: int, columns: int, rows: int, lanes: int) -> Array:
+    """Allocate at the start of a cache line: vectors that straddle two cost a quarter more."""
+    count = blocks * columns * rows * lanes
+    raw = np.empty(count + CACHE_LINE // 8)
+    skip = -np.intp(raw.ctypes.data) % CACHE_LINE // 8
+    return raw[skip : skip + count].reshape((blocks, columns, rows, lanes))
 
 
 @compiled
 def pack(stack: Array, rows: Array, lanes: int) -> Array:
     """Lay ``stack[rows]`` out in lanes. The last matrix fills the last block."""
     size = stack.shape[1]
-    packed = np.empty((-(-len(rows) // lanes), size, size, lanes))
+    packed = _aligned(-(-len(rows) // lanes), size, size, lanes)
+    own = np.empty(lanes, np.uintp)
     for block in range(len(packed)):
         for lane in range(lanes):
-            row = rows[min(block * lanes + lane, len(rows) - 1)]
-            for i in range(size):
-                for j in range(size):
-                    packed[block, j, i, lane] = stack[row, i, j]
+            own[lane] = rows[min(block * lanes + lane, len(rows) - 1)]
+        for i in range(size):
+            for j in range(size):
+                for lane in range(lanes):
+                    packed[block, j, i, lane] = stack[own[lane], i, j]
     return packed
 
 
@@ -69,7 +81,7 @@ def factor_in_place(a: Array) -> bool:
 def solve(lower: Array, right: Array, transposed: bool) -> Array:
     """Return L⁻¹ B, or L⁻ᵀ B."""
     _, size, _, lanes = lower.shape
-    x = np.empty((max(len(lower), len(right)), size, size, lanes))
+    x = _aligned(max(len(lower), len(right)), size, size, lanes)
     for block in range(len(x)):
         a, b = block % len(lower), block % len(right)
         for step in range(size):
@@ -90,7 +102,7 @@ def solve(lower: Array, right: Array, transposed: bool) -> Array:
 def times(left: Array, right: Array, transposed: bool) -> Array:
     """Return A B, or Aᵀ B."""
     _, size, _, lanes = left.shape
-    product = np.empty((max(len(left), len(right)), size, size, lanes))
+    product = _aligned(max(len(left), len(right)), size, size, lanes)
     for block in range(len(product)):
         a, b = block % len(left), block % len(right)
         for i in range(size):
@@ -108,7 +120,7 @@ def times(left: Array, right: Array, transposed: bool) -> Array:
 def compose(columns: Array, values: Array) -> Array:
     """Return U diag(values) Uᵀ, for values (blocks, m, lanes)."""
     blocks, size, _, lanes = columns.shape
-    result = np.empty_like(columns)
+    result = _aligned(blocks, size, size, lanes)
     total = np.empty(lanes)
     for b in range(blocks):
         for i in range(size):
@@ -135,11 +147,12 @@ def singular_in_place(a: Array) -> Array:
     """
     blocks, size, _, lanes = a.shape
     values = np.empty((blocks, size, lanes))
+    work = _aligned(1, 1, 5, lanes)[0, 0]
     for block in range(blocks):
         columns, squares = a[block], values[block]
         _square_columns(columns, squares)
         for _ in range(MAX_SWEEPS):
-            settled = _sweep(columns, squares)
+            settled = _sweep(columns, squares, work)
             _square_columns(columns, squares)
             if settled:
                 break
@@ -164,11 +177,12 @@ def _square_columns(a: Array, squares: Array) -> None:
 
 
 @compiled
-def _sweep(a: Array, squares: Array) -> bool:
+def _sweep(a: Array, squares: Array, work: Array) -> bool:
     """Make each pair of columns orthogonal in turn, and tell whether all now are."""
     size, _, lanes = a.shape
-    work = np.zeros((5, lanes))
     inner, cosines, sines, slant, turn = work[0], work[1], work[2], work[3], work[4]
+    for lane in range(lanes):
+        slant[lane] = turn[lane] = 0.0
     for q in range(size):
         for p in range(q):
             for lane in range(lanes):

@@ -98,7 +98,8 @@ class SemidefiniteMatrices(SymmetricMatrices):
         """Symmetrise, then set every negative eigenvalue to zero."""
         stack = symmetrise(as_stack(points))
         outside = indefinite(stack, RANK_TOLERANCE)
-        stack[outside] = map_spectrum(lambda values: np.maximum(values, 0), stack[outside])
+        if outside.any():
+            stack[outside] = map_spectrum(lambda values: np.maximum(values, 0), stack[outside])
         return stack.reshape(np.shape(points))
 
 
@@ -146,26 +147,27 @@ def to_triangle(matrices: Array, *, diagonal: bool = True) -> Array:
     """List the lower triangles, scaled so that their norms are the matrices' Frobenius norms."""
     size = np.shape(matrices)[-1]
     lower, _, scales = _triangle(size, diagonal)
-    entries = np.reshape(matrices, (*np.shape(matrices)[:-2], size * size))
-    coordinates = np.asarray(entries.take(lower, axis=-1), dtype=float)
+    entries = np.asarray(matrices, dtype=float).reshape(*np.shape(matrices)[:-2], size * size)
+    coordinates = entries.take(lower, axis=-1, mode="clip")
     coordinates *= scales
     return coordinates
 
 
 def from_triangle(coordinates: Array, *, diagonal: bool = True) -> Array:
     """Undo ``to_triangle``. A diagonal that was left out is zero."""
-    size = math.isqrt(2 * coordinates.shape[-1]) + (not diagonal)
-    lower, upper, scales = _triangle(size, diagonal)
-    entries = np.zeros((*coordinates.shape[:-1], size * size))
-    entries[..., lower] = entries[..., upper] = coordinates / scales
-    return entries.reshape(*coordinates.shape[:-1], size, size)
+    _, places, scales = _triangle(math.isqrt(2 * coordinates.shape[-1]) + (not diagonal), diagonal)
+    entries = np.zeros((*coordinates.shape[:-1], len(scales) + 1))
+    np.divide(coordinates, scales, out=entries[..., :-1])
+    return entries.take(places, axis=-1, mode="clip")
 
 
 @cache
 def _triangle(size: int, diagonal: bool) -> tuple[Array, Array, Array]:
-    """Return the flat positions of the lower triangle and of its mirror image, and its scales."""
+    """Return each coordinate's entry, each entry's coordinate, and the coordinates' scales."""
     rows, columns = np.tril_indices(size, 0 if diagonal else -1)
-    return rows * size + columns, columns * size + rows, np.where(rows == columns, 1, math.sqrt(2))
+    places = np.full((size, size), len(rows))
+    places[rows, columns] = places[columns, rows] = np.arange(len(rows))
+    return rows * size + columns, places, np.where(rows == columns, 1, math.sqrt(2))
 
 
 def indefinite(stack: Array, tolerance: float) -> Mask:
@@ -176,17 +178,20 @@ def indefinite(stack: Array, tolerance: float) -> Mask:
 @compiled
 def cholesky_into(matrix: Array, shift: float, factor: Array) -> bool:
     """Write the lower factor of ``matrix − shift · I``, and tell whether there is one."""
-    for i in range(len(matrix)):
-        for j in range(i + 1):
+    # Column by column, the entries do not wait for each other as they would along a row.
+    for j in range(len(matrix)):
+        rest = matrix[j, j] - shift
+        for k in range(j):
+            rest -= factor[j, k] ** 2
+        if not rest > 0:
+            return False
+        factor[j, j] = np.sqrt(rest)
+        inverse = 1 / factor[j, j]
+        for i in range(np.uintp(j + 1), np.uintp(len(matrix))):  # unsigned: no test for i < 0
             rest = matrix[i, j]
             for k in range(j):
                 rest -= factor[i, k] * factor[j, k]
-            if j < i:
-                factor[i, j] = rest / factor[j, j]
-            elif rest > shift:
-                factor[i, i] = np.sqrt(rest - shift)
-            else:
-                return False
+            factor[i, j] = rest * inverse
     return True
 
 

@@ -11,13 +11,14 @@ import numpy as np
 from ..protocol import Array
 from . import _lane_loops as loops
 from ._broadcast import indexed, leading_shape
-from ._matrices import symmetrise
 
 LANES = 120  # not a power of two, whose strides collide in the cache
 REGISTER = 8  # doubles in the widest SIMD register
 ALWAYS_IN_LANES = 10  # rows of a matrix
-IN_LANES_IF_MANY = 24
+IN_LANES_IF_MANY = 40
 MANY = 32
+SHIFT = 1.25  # makes a symmetric matrix of norm 1 positive definite
+NOISE = 8 * np.finfo(float).eps  # in the eigenvalues of such a matrix, for each of its rows
 # Below this ratio of eigenvalues, those of M Mᵀ have lost digits that an SVD of M keeps.
 SQUARING_LIMIT = 1e-6
 
@@ -34,6 +35,10 @@ class Algebra:
     def unpack(self, packed: Array) -> Array:
         """Undo ``pack``."""
         return packed
+
+    def unpack_values(self, values: Array) -> Array:
+        """Return packed eigenvalues or singular values with the shape (..., m)."""
+        return values
 
     def factor(self, matrices: Array) -> Array:
         """Return the packed lower Cholesky factors of matrices that are not yet packed."""
@@ -73,7 +78,8 @@ class Algebra:
 
     def gram(self, factors: Array) -> Array:
         """Return F Fᵀ, exactly symmetric and unpacked."""
-        return symmetrise(factors @ factors.mT)
+        product = factors @ factors.mT
+        return np.asarray((product + product.mT) / 2)
 
     def stretch(self, columns: Array, values: Array) -> Array:
         """Return U diag(values)."""
@@ -97,6 +103,9 @@ class LaneAlgebra(Algebra):
     def unpack(self, packed: Array) -> Array:
         return loops.unpack(packed, self.count).reshape(self.leading + packed.shape[1:3])
 
+    def unpack_values(self, values: Array) -> Array:
+        return values.mT.reshape(-1, values.shape[1])[: self.count].reshape(*self.leading, -1)
+
     def factor(self, matrices: Array) -> Array:
         packed = self.pack(matrices)
         if not loops.factor_in_place(packed):
@@ -115,10 +124,12 @@ class LaneAlgebra(Algebra):
     def eigen(self, symmetric: Array) -> tuple[Array, Array]:
         # Shifted to be positive definite, a matrix has its eigenvalues as singular values.
         packed = self.pack(symmetric)
-        shift = 1 + np.sqrt(np.einsum("bijl,bijl->bl", packed, packed))[:, None]
-        np.einsum("biil->bil", packed)[...] += shift
+        norms = np.sqrt(np.einsum("bijl,bijl->bl", packed, packed))[:, None]
+        packed *= 1 / np.where(norms > 0, norms, 1)[:, None]
+        np.einsum("biil->bil", packed)[...] += SHIFT
         vectors, values = self.singular(packed)
-        return vectors, values - shift
+        values -= SHIFT
+        return vectors, values * norms * (np.abs(values) > NOISE * values.shape[1])
 
     def compose(self, columns: Array, values: Array) -> Array:
         return loops.compose(columns, values)
@@ -130,12 +141,15 @@ class LaneAlgebra(Algebra):
         return np.asarray(columns * values[:, :, None])
 
 
-def algebra_for(*operands: Any) -> tuple[Algebra, list[Array]]:
-    """Return the fastest algebra for these matrices, and the matrices in double precision."""
+def algebra_for(*operands: Any, few: int = ALWAYS_IN_LANES) -> tuple[Algebra, list[Array]]:
+    """Return the fastest algebra for these matrices, and the matrices in double precision.
+
+    Where the matrices are not many, those of more than ``few`` rows go to LAPACK.
+    """
     matrices = [np.asarray(operand, dtype=float) for operand in operands]
     leading = leading_shape(2, *matrices)
     count, (rows, columns) = math.prod(leading), matrices[0].shape[-2:]
     if rows != columns:
         raise ValueError(f"Matrices of shape {(rows, columns)} are not square. Pass (..., m, m).")
-    limit = IN_LANES_IF_MANY if count >= MANY else ALWAYS_IN_LANES
+    limit = IN_LANES_IF_MANY if count >= MANY else few
     return LaneAlgebra(leading) if count and rows <= limit else Algebra(), matrices

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..protocol import Array, Mask
 from ._conjugate_gradients import conjugate_gradients
-from ._matrices import RANK_TOLERANCE, as_stack, diagonals
+from ._matrices import RANK_TOLERANCE, as_stack, diagonals, from_triangle, to_triangle
 from ._nearest_laplacian import edge_weights, from_edge_weights
 from ._newton import SUFFICIENT_DECREASE
 from ._pseudo_inverse import complement, lacks_rank, restrict
@@ -39,7 +39,7 @@ def nearest_connected(laplacians: Array) -> Array:
 
 
 def _descend(targets: Array) -> Array:
-    size, units = targets.shape[1], diagonals(targets).max(axis=1)[:, None, None]
+    units = diagonals(targets).max(axis=1)[:, None, None]
     factors = np.linalg.cholesky(restrict(targets / units))
     weights = np.maximum(_pairs(-targets / units), 0)
     steps, gradients = np.zeros_like(weights), np.zeros_like(weights)
@@ -48,7 +48,7 @@ def _descend(targets: Array) -> Array:
     rows = np.arange(len(weights))
     for _ in range(MOST_EVALUATIONS):
         if not len(rows):
-            return np.asarray(units * _laplacians(weights, size))
+            return np.asarray(units * _laplacians(weights))
         proposed = np.maximum(weights[rows] + lengths[rows, None] * steps[rows], 0)
         trial = _SquaredDistance(proposed, factors[rows])
         slopes = np.minimum(np.vecdot(gradients[rows], proposed - weights[rows]), 0)
@@ -72,7 +72,7 @@ class _SquaredDistance:
 
     def __init__(self, weights: Array, factors: Array) -> None:
         self.weights, basis = weights, complement(factors.shape[1] + 1)
-        values, vectors = np.linalg.eigh(restrict(_laplacians(weights, len(basis))))
+        values, vectors = np.linalg.eigh(restrict(_laplacians(weights)))
         connected = values[:, 0] > RANK_TOLERANCE * values[:, -1]
         values[~connected] = 1
         roots = np.sqrt(values)
@@ -98,7 +98,7 @@ class _SquaredDistance:
         free = (gradient <= 0) | (weights > 0.01 * gradient / diagonal)
 
         def hessian(steps: Array) -> Array:
-            change = _laplacians(steps, own.shape[1])
+            change = _laplacians(steps)
             image = own @ (first * (own.mT @ change @ own)) @ own.mT
             image -= joint @ (second * (joint.mT @ change @ joint)) @ joint.mT
             return np.asarray(free * _across_edges(image))
@@ -116,14 +116,11 @@ class _SquaredDistance:
 
 
 def _pairs(matrices: Array) -> Array:
-    rows, columns = np.tril_indices(matrices.shape[1], -1)
-    return np.asarray(matrices[:, rows, columns])
+    return np.asarray(to_triangle(matrices, diagonal=False) / np.sqrt(2))
 
 
-def _laplacians(weights: Array, size: int) -> Array:
-    adjacency = np.zeros((len(weights), size, size))
-    adjacency[:, np.tri(size, k=-1, dtype=bool)] = weights
-    return from_edge_weights(adjacency + adjacency.mT)
+def _laplacians(weights: Array) -> Array:
+    return from_edge_weights(from_triangle(np.sqrt(2) * weights, diagonal=False))
 
 
 def _across_edges(matrices: Array) -> Array:

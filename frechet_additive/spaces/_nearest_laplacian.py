@@ -17,9 +17,9 @@ def nearest_laplacian(matrices: Array) -> Array:
     stack = symmetrise(as_stack(matrices))
     weights = edge_weights(stack)
     scales = np.abs(diagonals(stack)).max(axis=1)
-    unbalanced = np.abs(stack.sum(axis=2)).max(axis=1) > RANK_TOLERANCE * scales
+    unbalanced = np.abs(row_sums(stack)).max(axis=1) > RANK_TOLERANCE * scales
     outside = unbalanced | (weights.min(axis=(1, 2)) < 0)
-    stack[outside] = solve_dual(_Degrees, stack[outside], np.zeros(stack[outside].shape[:2]))
+    stack[outside] = solve_dual(_Degrees, stack[outside], np.zeros((outside.sum(), stack.shape[1])))
     return stack.reshape(np.shape(matrices))
 
 
@@ -33,8 +33,13 @@ def edge_weights(laplacians: Array) -> Array:
 def from_edge_weights(weights: Array) -> Array:
     """Undo ``edge_weights``."""
     laplacians = 0.0 - weights
-    diagonals(laplacians)[:] = weights.sum(axis=-1)
+    diagonals(laplacians)[:] = row_sums(weights)
     return laplacians
+
+
+def row_sums(matrices: Array) -> Array:
+    """Return the sums (..., m), several times as fast as ``sum`` does along so short an axis."""
+    return np.asarray(np.einsum("...j->...", matrices))
 
 
 class _Degrees:
@@ -45,12 +50,12 @@ class _Degrees:
         squares = (np.vecdot(excess, excess) + np.sum(self.weights**2, axis=(1, 2))) / 2
         self.value = squares + np.vecdot(targets, excess)
         self.value_scale = squares + np.abs(targets * excess).sum(axis=1)
-        self.gradient = excess + targets - self.weights.sum(axis=2)
-        self.gradient_scale = np.abs(matrices).sum(axis=2).max(axis=1)
+        self.gradient = excess + targets - row_sums(self.weights)
+        self.gradient_scale = row_sums(np.abs(matrices)).max(axis=1)
 
     def newton_steps(self, rows: Mask) -> Array:
         hessians = (self.weights[rows] > 0) / 2
-        diagonals(hessians)[:] = 1 + hessians.sum(axis=2)
+        diagonals(hessians)[:] = 1 + row_sums(hessians)
         return -np.linalg.solve(hessians, self.gradient[rows, :, None])[..., 0]
 
     def solutions(self, rows: Mask) -> Array:

@@ -4,6 +4,7 @@ A connected network's Laplacian is invertible on the complement of the vector 1,
 done there. The alternative, adding 11ᵀ/m, would make results depend on the units of the edges.
 """
 
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -13,6 +14,7 @@ from numpy.typing import ArrayLike
 from ..protocol import Array, Mask
 from ._base import Space
 from ._matrices import RANK_TOLERANCE, as_stack, indefinite, symmetrise
+from ._matrix_algebra import algebra_for
 from ._nearest_laplacian import edge_weights, from_edge_weights
 
 
@@ -46,6 +48,10 @@ class PseudoInverse(Space):
     def to_tangent(self, base: Array, array: Array) -> Array:
         """Project an array on the tangent space."""
         return np.asarray(_covariances().to_tangent(_invert(base), array))
+
+    def isometry(self) -> tuple[Any, Callable[[Array], Array], Callable[[Array], Array]]:
+        """Return the space of the pseudo-inverses, the map into it and the map back."""
+        return _covariances(), _invert, _restore
 
     def rough_mean(self, points: Array, weights: Array) -> Array:
         """Average the pseudo-inverses."""
@@ -84,9 +90,15 @@ def restrict(laplacians: Array) -> Array:
 
 
 def _invert(laplacians: Array) -> Array:
-    return symmetrise(np.linalg.inv(restrict(laplacians)))
+    return _inverse(restrict(laplacians))
 
 
 def _restore(inverses: Array) -> Array:
     basis = complement(inverses.shape[-1] + 1)
-    return symmetrise(basis @ np.linalg.inv(inverses) @ basis.T)
+    return symmetrise(basis @ _inverse(inverses) @ basis.T)
+
+
+def _inverse(matrices: Array) -> Array:
+    algebra, (matrices, identity) = algebra_for(matrices, np.eye(matrices.shape[-1]))
+    lower = algebra.factor(matrices)
+    return algebra.gram(algebra.solve(lower, algebra.pack(identity), transposed=True))

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..protocol import Array, Mask
 from ._conjugate_gradients import conjugate_gradients
-from ._matrices import diagonals, from_spectrum
+from ._matrices import diagonals, from_spectrum, spectrum
 from ._newton import solve_dual
 
 LARGEST_EXPONENT = 300.0  # a trial step beyond it is rejected anyway, and must not overflow
@@ -19,8 +19,8 @@ LARGEST_EXPONENT = 300.0  # a trial step beyond it is rejected anyway, and must 
 
 def unit_exponential(hollow: Array) -> Array:
     """Return the correlation matrices (n, m, m) whose logarithms have these off-diagonals."""
-    values, vectors = np.linalg.eigh(hollow)
-    top = values[:, -1:]
+    values, vectors = spectrum(hollow)
+    top = values.max(axis=1, keepdims=True)
     # One fixed-point step, y = −log diag exp A, which leaves a trace of at most m.
     scaled = np.matvec(vectors**2, np.exp(np.maximum(values - top, -LARGEST_EXPONENT)))
     return solve_dual(_Exponential, hollow, -top - np.log(scaled))
@@ -35,7 +35,7 @@ class _SpectralDual(ABC):
     def __init__(self, matrices: Array, multipliers: Array) -> None:
         shifted = matrices.copy()
         diagonals(shifted)[:] += multipliers
-        self.values, self.vectors = np.linalg.eigh(shifted)
+        self.values, self.vectors = spectrum(shifted)
         self.mapped, primitive = self.function_and_primitive(self.values)
         self.value = (primitive - multipliers).sum(axis=1)
         self.value_scale = (primitive + np.abs(multipliers)).sum(axis=1)
