@@ -27,6 +27,10 @@ from ._term_transport import TermTransport
 from ._training import Training
 from ._transports import AdditiveModel
 
+# A sum replaces the paper's composition only if it wins by this many times df / n. The ambient
+# sum has a direction more in which to fit noise.
+MARGINS = {"tangent": 0.25, "ambient": 2.0}
+
 
 class _Fit(NamedTuple):
     model: AdditiveModel
@@ -221,17 +225,17 @@ class AdditiveFrechetRegressor(FrechetRegressor):
         def loss(fitted: Array) -> float:
             return float(sample.weights @ self.geometry_.distance(fitted, points) ** 2)
 
-        losses = [loss(fitted), loss(added.model.predict(added.design))]
+        def handicapped(fit: _Fit) -> float:
+            margin = MARGINS[fit.model.combination] * fit.freedom.sum() / len(sample)
+            return float((1 + margin) * loss(fit.model.predict(fit.design)))
+
         fits = [composed, added]
         if self.geometry_.embedded:
             frame = AmbientFrame.of(self.geometry_, points, sample.weights)
             responses = frame.coordinates(points)
             smoother = self._smoother(sample, responses)
             fits.append(_at_once(frame, smoother, smoother.cross(responses)))
-            # It has a direction more to fit in, and must win by more than that could gain.
-            handicap = 1 + 2 * smoother.degrees_of_freedom.sum() / len(sample)
-            losses.append(handicap * loss(fits[-1].model.predict(smoother.design)))
-        return fits[int(np.argmin(losses))]
+        return fits[int(np.argmin([loss(fitted), *map(handicapped, fits[1:])]))]
 
     def _predict(self, X: Array) -> tuple[Array, Mask]:
         return self.model_.predict(Design(self.model_.bases, X)), np.ones(len(X), dtype=bool)

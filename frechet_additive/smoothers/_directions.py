@@ -17,7 +17,7 @@ SMALLEST_SHARE = 0.15
 # A direction that keeps this share of itself is clear enough to choose its own smoothing.
 STRONG_SHARE = 0.5
 # Directions share their smoothing while their ratios of signal to noise are within this factor.
-BAND_WIDTH = 10.0
+BAND_WIDTH = 5.0
 
 
 def principal_directions(rows: Array) -> tuple[Array, Array]:
