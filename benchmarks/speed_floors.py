@@ -11,6 +11,7 @@ from scipy.interpolate import BSpline
 from timing import race
 
 CURVED = ("sphere", "affine", "bures_wasserstein", "laplacian/bures_wasserstein")
+MAY_BE_SINGULAR = ("frobenius", "power", "correlation/frobenius", "laplacian/bures_wasserstein")
 KNOTS = np.r_[[0] * 3, np.linspace(0, 1, 10), [1] * 3]
 NODES = 20  # at which Algorithm 1 takes each term's means
 BANDWIDTHS = 5  # that a choice compares
@@ -44,11 +45,13 @@ def check(name, Y):
     elif name in ("wasserstein", "log_quantile_density"):
         (Y[:, 1:] >= Y[:, :-1]).all()
     elif Y.ndim == 3:
-        (Y == Y.mT).all()
+        (Y.mT == Y).all()
         if name.startswith("laplacian"):
             Y.sum(axis=2), (Y > 0).sum()
-        if name != "laplacian":
+        if name in MAY_BE_SINGULAR:
             np.linalg.cholesky(Y + 1e-6 * Y[0, 0, 0] * np.eye(Y.shape[1]))
+        elif name != "laplacian":
+            np.linalg.cholesky(Y)
 
 
 def chart(name, Y):

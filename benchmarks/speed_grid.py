@@ -113,8 +113,8 @@ def measure(name, job, peer, floor, work, patience):
         gain = theirs * peer.scale / seconds
         against, met = (peer.name, gain), gain >= PEER_TARGET
     else:
-        against, met = (peer and f"{peer.name} {theirs}") or "", seconds <= FLOOR_TARGET * floor
-        against = against, ""
+        against = f"{peer.name} {theirs}" if peer else "", ""
+        met = seconds <= FLOOR_TARGET * floor
     memory = peak_bytes(job) / 1e6
     return name, 1e3 * seconds, memory, *against, 1e3 * floor, seconds / floor, verdict(met)
 

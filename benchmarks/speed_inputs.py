@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
+from real_data import cases
 from scipy.special import ndtr, ndtri
 
 import frechet_additive as fa
@@ -132,29 +132,12 @@ def ant_networks(folder):
 
 
 def real_data():
-    """Yield the title and the workload of each data set that is at hand."""
-    flights = fa.datasets.load_flight_delays()
-    weather = flights.X[["temp", "humid", "visib", "day_of_year", "precip"]]
-    yield "Flight delays", Workload("wasserstein", weather, flights.y, np.asarray(flights.groups))
+    """Yield the title and the workload, with its numeric predictors, of each data set."""
     if not (folder := data_folder()):
-        print("The other data sets were skipped: set FRECHET_ADDITIVE_DATA.\n")
+        print("This section was skipped: set FRECHET_ADDITIVE_DATA.\n")
         return
-    lives = pd.read_csv(folder / "mortality_wpp/life_tables.csv").query("sex == 'female'")
-    ages = fa.responses.from_histograms(lives, upper=105)
-    X = lives[["year", "tfr", "growthrate"]]
-    yield "Ages at death", Workload("wasserstein", X, ages, lives["name"].to_numpy())
-    X = pd.read_csv(folder / "fmri_cni/subjects.csv")[["age", "fsiq", "handedness"]]
-    Y = np.load(folder / "fmri_cni/corr_dmn12.npz")["corr"]
-    yield "Brain connectivity", Workload("correlation", X, Y)
-    X = pd.read_csv(folder / "taxi_networks/days.csv")[["day_of_year", "avg_temp", "MTWT", "FS"]]
-    Y = np.load(folder / "taxi_networks/laplacians.npz")["laplacians"]
-    yield "Taxi trips", Workload("laplacian", X, Y)
-    voxels = pd.read_csv(folder / "dti_small64/tensors.csv").to_numpy()
-    Y = voxels[:, 3:][:, [[0, 1, 2], [1, 3, 4], [2, 4, 5]]]
-    yield "Diffusion tensors", Workload("affine", voxels[:, :3], Y)
-    wind = pd.read_csv(folder / "wind_direction/hourly.csv").dropna(subset="wind_dir")
-    angles = np.radians(wind["wind_dir"])
-    Y = np.column_stack([np.cos(angles), np.sin(angles)])
-    yield "Wind directions", Workload("sphere", wind[["hour", "day_of_year"]], Y)
+    for title, name, X, y, groups, _ in cases(folder):
+        groups = None if groups is None else np.asarray(groups)
+        yield title, Workload(name, X.select_dtypes("number"), y, groups)
     days = np.arange(1, 12)[:, None]
     yield "Ant colony", Workload("laplacian/bures_wasserstein", days, ant_networks(folder))

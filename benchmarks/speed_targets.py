@@ -30,7 +30,7 @@ class ThreeMethods:
 
 
 class OnePointSphere:
-    """A sphere as a user might first write it."""
+    """A sphere written for single points."""
 
     def distance(self, a, b):
         return 2 * np.arctan2(np.linalg.norm(a - b), np.linalg.norm(a + b))
@@ -41,7 +41,8 @@ class OnePointSphere:
 
     def transport(self, a, b, c):
         across = b - (a @ b) * a
-        return (a @ b) * c + across - across @ c / (1 + a @ c) * (a + c)
+        moved = (a @ b) * c + across - across @ c / (1 + a @ c) * (a + c)
+        return moved / np.linalg.norm(moved)
 
 
 def additive_fit(work, space=None):

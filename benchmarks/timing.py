@@ -16,14 +16,15 @@ class TooSlowError(BaseException):
 def limited(seconds):
     """Raise ``TooSlowError`` after so many CPU seconds, where the system has such a timer."""
 
-    def stop(*_):
-        raise TooSlowError(f"over {seconds:g} s")
+    def stop(_, frame):
+        if "numba" not in frame.f_code.co_filename:  # it would turn the error into a SystemError
+            raise TooSlowError(f"over {seconds:g} s")
 
     if not hasattr(signal, "setitimer"):
         yield
         return
     signal.signal(signal.SIGPROF, stop)
-    signal.setitimer(signal.ITIMER_PROF, seconds)
+    signal.setitimer(signal.ITIMER_PROF, seconds, 0.05)
     try:
         yield
     finally:
