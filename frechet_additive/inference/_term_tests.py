@@ -188,7 +188,8 @@ def _p_value(full: _FullFit, flips: int, hypothesis: _Hypothesis) -> float:
     statistics = np.cumsum(energies, axis=0)[counts - 1]
     # Every flip gets the same choice of smoothing and weighting as the data, which come first.
     best = normal_scores(statistics.swapaxes(0, 1).reshape(flips + 1, -1)).max(axis=1)
-    return float(np.mean(best >= best[0] - USED_UP))
+    # G units have only 2^(G − 1) distinct flips, however many are drawn.
+    return max(float(np.mean(best >= best[0] - USED_UP)), 0.5 ** int(null.units.max()))
 
 
 def _energies(

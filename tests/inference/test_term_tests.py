@@ -66,6 +66,12 @@ def test_rounding_errors_are_no_evidence(rng):
     assert (term_tests(MODEL, X, np.ones(80)).p_value == 1).all()
 
 
+def test_four_groups_cannot_give_less_than_one_eighth(rng):
+    X = rng.uniform(size=(80, 1))
+    table = term_tests(MODEL, X, 9 * X + rng.normal(size=X.shape), np.arange(80) % 4, 999, 0)
+    assert 1 / 8 <= table.p_value[0] < 0.2
+
+
 def test_bad_arguments_are_named(rng):
     X = rng.uniform(size=(30, 1))
     with pytest.raises(ValueError, match="n_permutations is 0"):
