@@ -36,7 +36,7 @@ def mortality_wpp(folder, page):
     )
     countries = X.pop("name")
     X = X.rename(columns={"area_name": "continent", "tfr": "children per woman"})
-    model = fa.AdditiveFrechetRegressor("wasserstein")
+    model = fa.AdditiveFrechetRegressor(fa.get_space("wasserstein", lower=0))
     fa.report(model, X, y, page, countries, response="age at death (years)")
 
 

@@ -21,7 +21,11 @@ def describe(geometry: Geometry, labels: Labels, points: Array, name: str | None
     """
     own = own_quantities(geometry.space, labels, points)
     name = next(iter(own), "distance") if name is None else name
-    quantiles = [quantity for quantity in own.values() if quantity.layout == "quantiles"]
+    quantiles = [
+        quantity
+        for quantity in own.values()
+        if quantity.layout == "quantiles" and len(quantity.labels) > 1
+    ]
     if name in own:
         return own[name]
     if name == "density" and quantiles:
@@ -49,7 +53,7 @@ def entries_of(quantity: Quantity) -> pd.DataFrame:
     if cells is None:
         return pd.DataFrame({"entry": list(quantity.labels)})
     rows, columns = ([quantity.labels[k] for k in positions] for positions in cells)
-    names = [f"{row} – {column}" for row, column in zip(rows, columns, strict=True)]
+    names = [f"{row} ↔ {column}" for row, column in zip(rows, columns, strict=True)]
     return pd.DataFrame({"entry": names, "row": rows, "column": columns})
 
 
@@ -69,5 +73,8 @@ def scaling_map(geometry: Geometry, points: Array) -> Array:
 def _density(quantiles: Quantity) -> Quantity:
     low, high = quantiles.values.min(), quantiles.values.max()
     grid = np.linspace(low, high if high > low else low + 1, DENSITY_CELLS)
-    densities = Distributions(quantiles.values, list(quantiles.labels)).density(grid)
+    # The mass beyond the outermost levels is left out: it would show as a bump at each end.
+    levels = np.asarray(quantiles.labels)
+    inner = Distributions(quantiles.values, (levels - levels[0]) / np.ptp(levels))
+    densities = np.ptp(levels) * inner.density(grid)
     return Quantity("density", densities, grid.tolist(), "curve")

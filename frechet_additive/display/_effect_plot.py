@@ -72,7 +72,7 @@ def plot_effects(
     count = len(found.terms) + mapped
     columns = 2 if count == 4 else min(count, 3)
     rows = math.ceil(count / columns)
-    figure = new_plot(max(3.1 * columns + 0.6, 8), 2.5 * rows + 1.3)
+    figure = new_plot(max(3.1 * columns + 0.6, 9), 2.5 * rows + 1.3)
     figure.suptitle("The effect of each predictor, with the others held fixed", color=INK)
     panels = [figure.add_subplot(rows, columns, position + 1) for position in range(count)]
     for axes in panels:

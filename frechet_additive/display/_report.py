@@ -26,7 +26,7 @@ from ._figure import COLOURS, Plot
 from ._profiles import profile_moves
 from ._residual_plot import plot_residuals
 from ._transport_plot import plot_transports
-from ._wording import noun, number, term_name
+from ._wording import noun, number, subject, term_name
 
 # The figures show the most important terms; the tables list all.
 EFFECT_PANELS, TRANSPORT_COLUMNS = 12, 4
@@ -130,6 +130,7 @@ def _effects_part(
         "curve_count": min(len(ranked), EFFECT_PANELS),
         "transports": _image(transports),
         "transport_count": len(shown),
+        "default_quantity": quantity is None,
         "own_profiles": profiles is not None,
     }
 
@@ -137,21 +138,15 @@ def _effects_part(
 def _extremes(found: Effects, effect: Effect, bands: Any, response: str | None) -> dict[str, Any]:
     """Find where a term takes an entry lowest and highest: the mean, or what it moves most."""
     baseline = found.baseline
-    names = entries_of(baseline)["entry"].tolist()
+    entries = entries_of(baseline)
+    names = entries["entry"].tolist()
     change = effect.change + effect.turns(baseline.period)
     k = names.index("mean") if "mean" in names else int(np.ptp(change, axis=0).argmax())
     low, high = change[:, k].argmin(), change[:, k].argmax()
     radii = bands[effect.term].radius if bands else np.ones(len(change))
-    subject = noun(baseline, response)
-    if baseline.name == "response" and len(names) > 1:
-        subject = f"the mean of {subject}" if names[k] == "mean" else str(names[k])
-    elif baseline.layout == "quantiles":
-        subject = f"the {names[k]:.3g} quantile of {subject}"
-    elif baseline.name != "response":
-        subject = f"the {subject}" + f" of {names[k]}" * (len(names) > 1)
     return {
         "term": effect.term,
-        "subject": subject,
+        "subject": subject(baseline, entries.iloc[k], response),
         "firm": radii[[low, high]].max() < SHAKY * np.median(radii),
         "entry": names[k],
         "low": (effect.grid[low], change[low, k]),
@@ -163,8 +158,8 @@ def _extremes(found: Effects, effect: Effect, bands: Any, response: str | None) 
 def _image(figure: Plot) -> dict[str, Any]:
     """Return a figure as a data URL and its width. An image cannot run what it holds."""
     drawing = io.BytesIO()
-    # The browser sets the text, in any script; the salt makes equal reports equal files.
-    settings = matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "report"})
+    # The browser sets the text, in any script.
+    settings = matplotlib.rc_context({"svg.fonttype": "none"})
     with settings, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         figure.savefig(drawing, format="svg", dpi=200, metadata={"Date": None})

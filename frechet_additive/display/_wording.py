@@ -34,6 +34,21 @@ def noun(quantity: Quantity, response: str | None) -> str:
     return f"{quantity.name} ({quantity.unit})" if quantity.unit else quantity.name
 
 
+def subject(quantity: Quantity, entry: Any, response: str | None) -> str:
+    """Name one row of ``entries_of`` as the subject of a sentence."""
+    name, whole = entry["entry"], noun(quantity, response)
+    if quantity.layout == "quantiles":
+        return f"the {name:.3g} quantile of {whole}"
+    if quantity.cells is not None:
+        row, column = entry["row"], entry["column"]
+        return f"the {whole} of {row} with {'itself' if row == column else column}"
+    if quantity.name == "response" and name == "mean":
+        return f"the mean {response or 'response'}"
+    if quantity.name == "response":
+        return whole if quantity.values.size == 1 else str(name)
+    return f"the {name} ({quantity.unit})" if quantity.unit else f"the {whole} of {name}"
+
+
 def change_of(quantity: Quantity, response: str | None) -> str:
     """Label an axis of changes."""
     if quantity.name == "distance":
