@@ -17,7 +17,6 @@ TERMS = {
     "precip": "smooth",
     "day_of_year": "periodic=365",
     "weekday": "categorical",
-    "origin": "categorical",
 }
 RESPONSE = "departure delay (minutes)"
 

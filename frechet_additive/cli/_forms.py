@@ -2,7 +2,7 @@
 
 import click
 
-from ._options import flag, literal, names, one_or_more, option
+from ._options import count_or_levels, flag, literal, names, one_or_more, option
 
 FORMS = {
     "samples": "Distributions: a row for each observation.",
@@ -33,7 +33,7 @@ KINDS = click.Choice(["correlation", "covariance"])
 FORM_OPTIONS = [
     option("--value", "COLUMNS", "The columns, or the array, of the values.", one_or_more),
     option("--response-weight weight", "COLUMN", "samples, edges: each row's weight."),
-    option("--levels", "N|P,P,...", "How many quantiles to keep (100), or which.", literal),
+    option("--levels", "N|P,P,...", "How many quantiles to keep (100), or which.", count_or_levels),
     option("--count", "COLUMNS", "counts, histograms: the counts.", one_or_more),
     option("--edges", "X,X,...", "histograms: the bins' edges, or their columns.", literal),
     option("--lower", "X", "histograms: where an open first bin starts.", float),

@@ -22,7 +22,6 @@ FAILED, INTERRUPTED = 1, 130
 
 
 @click.group(commands=[fit, predict, spaces, demo])
-@click.help_option("-h", "--help")
 @click.version_option(package_name=PROGRAM)
 def program() -> None:
     """Regression for responses that are distributions, matrices, networks or directions.

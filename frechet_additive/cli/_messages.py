@@ -42,6 +42,8 @@ FLAGS = {name: f"--{RENAMED.get(name, name)} " for name in OPTIONS.split()} | {
 PYTHON = re.compile(
     rf"(?P<phrase>{'|'.join(map(re.escape, PHRASES))})"
     r'|\b[XY]\[\d+\] \(id (?:"(?P<row>row \d+)"|(?P<unit>".*?"))\)'
+    r"|\bY\[(?P<position>\d+)\]"
+    r"|\b[A-Z]\w+\([^()]*"  # a space, as it prints itself
     r"|(?P<count> such rows): [^)]*"
     r"""|terms=\{['"]?(?P<column>.*?)['"]?: "categorical"\}"""
     rf"|(?<![\w/-])(?<!-param )(?P<name>{'|'.join(FLAGS)})="
@@ -63,6 +65,8 @@ def reworded(message: str) -> str:
             return (FLAGS[found["name"]] + values).rstrip()
         if found["column"]:
             return f"--terms {found['column']}:categorical"
+        if found["position"]:
+            return f"no. {int(found['position']) + 1}"
         if found["unit"]:
             return f"unit {found['unit']}"
         return found["row"] or found["count"] or PHRASES.get(found["phrase"], found[0])

@@ -45,6 +45,14 @@ def literal(text: str) -> Any:
     return {"true": True, "false": False}.get(text.lower(), text)
 
 
+def count_or_levels(text: str) -> int | list[float]:
+    """Read how many quantiles to keep, or which."""
+    try:
+        return int(text) if text.isdecimal() else [float(part) for part in text.split(",")]
+    except ValueError:
+        raise ValueError(f'"{text}" is neither a count nor a list such as 0.1,0.5,0.9.') from None
+
+
 def assignment(text: str) -> tuple[str, Any]:
     """Split NAME=VALUE."""
     name, _, value = (part.strip() for part in text.partition("="))

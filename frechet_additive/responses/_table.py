@@ -151,6 +151,8 @@ class Table:
 
     def choose(self, option: str, given: Any, candidates: Sequence[str]) -> str:
         """Return the column that the user named for a role, or else the only candidate."""
+        if isinstance(given, list):
+            raise ValueError(f"{option}= takes one column here. Choose from {name_some(given)}.")
         if given is not None:
             return self.find(given)
         if len(candidates) != 1:

@@ -28,6 +28,8 @@ def assert_refused(result, text):
         ("--terms temp --space wasserstein --space-param low=0", "levels, lower, upper"),
         ("--terms temp --space wasserstein --space-param lower=0", "--invalid drop or nearest"),
         ("--space-param lower=0", "needs --space"),
+        ("--levels many", "neither a count"),
+        ("--terms temp --value delay,unit", "--value takes one column"),
         ("--lower 0", "--space-param lower=0"),
         ("--model-param kernel=gaussian", 'no parameter "kernel"'),
         ("--terms temp --weights origin", "are text"),
@@ -95,6 +97,7 @@ def test_an_interruption_keeps_the_old_model(fit, monkeypatch):
     [
         ('with shrinkage="ledoit_wolf" or drop', "with --shrinkage ledoit_wolf or drop"),
         ("pass row=, column= and value=.", "pass --row, --column and --value."),
+        ("Y[0] of Sphere(dimension=2)", "no. 1 of Sphere(dimension=2)"),
         ("or pass signed=True.", "or pass --space-param signed=true."),
         ('as in encoding="cp1252" or "utf-16".', "as in --encoding cp1252 or utf-16."),
         ('runs/id=3/x.csv: "text=" is odd', 'runs/id=3/x.csv: "text=" is odd'),
