@@ -9,6 +9,7 @@ from ..protocol import Array, Labels, Quantity
 from . import _sphere_loops as loops
 from ._broadcast import indexed, leading_shape
 from ._geomstats import GeomstatsSpace
+from ._sphere_means import hemisphere_means
 
 LENGTH_TOLERANCE = 1e-5  # lets single precision and six printed decimals pass
 
@@ -40,15 +41,13 @@ class Sphere(GeomstatsSpace):
 
     def distance(self, a: Array, b: Array) -> Array:
         """Return the angle, from its sine and cosine: arccos alone would lose half the digits."""
-        shape, operands = _operands(a, b)
-        _, cosines, sines = loops.bearings(*operands)
-        return np.asarray(np.arctan2(sines, cosines).reshape(shape[:-1]))
+        shape, _, angles = _bearings(a, b)
+        return angles.reshape(shape[:-1])
 
     def log(self, base: Array, point: Array) -> Array:
         """Return the tangent vector at ``base`` that points to ``point``, as long as the angle."""
-        shape, operands = _operands(base, point)
-        tangents, cosines, sines = loops.bearings(*operands)
-        loops.scale_rows(tangents, np.arctan2(sines, cosines))
+        shape, tangents, angles = _bearings(base, point)
+        loops.scale_rows(tangents, angles)
         return tangents.reshape(shape)
 
     def exp(self, base: Array, vector: Array) -> Array:
@@ -73,6 +72,10 @@ class Sphere(GeomstatsSpace):
         """Return the direction of the weighted average or, if that vanishes, a point."""
         average = weights @ points
         return self.nearest(average if average @ average > 1e-12 else points[weights.argmax()])
+
+    def easy_means(self, points: Array, weights: Array, tolerance: float) -> Array:
+        """Return the means that have all their points within a quarter turn, and NaN for others."""
+        return hemisphere_means(points, weights, tolerance)
 
     @property
     def mean(self) -> Callable[[Array, Array], Array]:
@@ -140,11 +143,17 @@ def _operands(*arrays: Array, points: int = 3) -> tuple[tuple[int, ...], list[Ar
     for position, vector in enumerate(vectors):
         stack, rows = indexed(vector, 1, leading)
         if position < points:
-            stack, valid = loops.normalise(stack, 2 * LENGTH_TOLERANCE)
-            if not valid:
-                raise ValueError("A point is not a unit vector. The space's faults() names it.")
+            stack = loops.normalise(stack, 2 * LENGTH_TOLERANCE)
         operands += [stack, rows]
     return leading + vectors[0].shape[-1:], operands
+
+
+def _bearings(a: Array, b: Array) -> tuple[tuple[int, ...], Array, Array]:
+    """Return the result's shape, the unit tangents at ``a`` towards ``b``, and the angles."""
+    shape, (starts, start_rows, ends, end_rows) = _operands(a, b)
+    turns = np.empty((2, len(start_rows)))
+    tangents = loops.bearings(starts, start_rows, ends, end_rows, turns)
+    return shape, tangents, np.arctan2(turns[0], turns[1])
 
 
 def _circle_means(points: Array, weights: Array) -> Array:

@@ -1,4 +1,7 @@
-"""Compiled loops over unit vectors. Each operand comes as a stack and the rows to read from it."""
+"""Compiled loops over unit vectors. Each operand comes as a stack and the rows to read from it.
+
+None returns a tuple: Numba would turn an interrupt into a SystemError while building it.
+"""
 
 import math
 
@@ -11,8 +14,8 @@ ANTIPODAL = 1e-15  # the sine below which rounding hides the way to the far side
 
 
 @compiled
-def normalise(vectors: Array, tolerance: float) -> tuple[Array, bool]:
-    """Return unit vectors, and whether all lengths were within ``tolerance`` of 1."""
+def normalise(vectors: Array, tolerance: float) -> Array:
+    """Return unit vectors, if all lengths are within ``tolerance`` of 1."""
     units = np.empty_like(vectors)
     valid = True
     for row in range(len(vectors)):
@@ -23,17 +26,19 @@ def normalise(vectors: Array, tolerance: float) -> tuple[Array, bool]:
         scale = 1 / math.sqrt(square)
         for i in range(vectors.shape[1]):
             units[row, i] = scale * vectors[row, i]
-    return units, valid
+    if not valid:
+        raise ValueError("A point is not a unit vector. The space's faults() names it.")
+    return units
 
 
 @compiled
-def bearings(a: Array, a_rows: Array, b: Array, b_rows: Array) -> tuple[Array, Array, Array]:
-    """Write each b as cos θ · a + sin θ · u, and return the unit tangents u, cos θ and sin θ.
+def bearings(a: Array, a_rows: Array, b: Array, b_rows: Array, turns: Array) -> Array:
+    """Write each b as cos θ · a + sin θ · u. Return each u, and put sin θ and cos θ in ``turns``.
 
     Every direction leads to an antipode; the one toward the axis farthest from ``a`` is taken.
     """
     count, size = len(a_rows), a.shape[1]
-    tangents, cosines, sines = np.empty((count, size)), np.empty(count), np.empty(count)
+    tangents, cosines, sines = np.empty((count, size)), turns[1], turns[0]
     for row in range(count):
         p, q = a_rows[row], b_rows[row]
         cosine = along = square = 0.0
@@ -59,7 +64,7 @@ def bearings(a: Array, a_rows: Array, b: Array, b_rows: Array) -> tuple[Array, A
         scale = 1 / length if length > 0 else 0.0
         for i in range(size):
             tangents[row, i] *= scale
-    return tangents, cosines, sines
+    return tangents
 
 
 @compiled
@@ -93,7 +98,8 @@ def shoot(a: Array, a_rows: Array, v: Array, v_rows: Array) -> Array:
 @compiled
 def slide(a: Array, a_rows: Array, b: Array, b_rows: Array, c: Array, c_rows: Array) -> Array:
     """Apply to each ``b`` the rotation that takes ``a`` to ``c`` along their great circle."""
-    ends, cosines, sines = bearings(a, a_rows, c, c_rows)
+    turns = np.empty((2, len(a_rows)))
+    ends, cosines, sines = bearings(a, a_rows, c, c_rows, turns), turns[1], turns[0]
     for row in range(len(ends)):
         p, q = a_rows[row], b_rows[row]
         on_start = on_tangent = 0.0

@@ -22,7 +22,7 @@ def unit_exponential(hollow: Array) -> Array:
     values, vectors = spectrum(hollow)
     top = values.max(axis=1, keepdims=True)
     # One fixed-point step, y = −log diag exp A, which leaves a trace of at most m.
-    scaled = np.matvec(vectors**2, np.exp(np.maximum(values - top, -LARGEST_EXPONENT)))
+    scaled = np.vecdot(vectors**2, np.exp(np.maximum(values - top, -LARGEST_EXPONENT))[:, None])
     return solve_dual(_Exponential, hollow, -top - np.log(scaled))
 
 
@@ -39,7 +39,7 @@ class _SpectralDual(ABC):
         self.mapped, primitive = self.function_and_primitive(self.values)
         self.value = (primitive - multipliers).sum(axis=1)
         self.value_scale = (primitive + np.abs(multipliers)).sum(axis=1)
-        self.gradient = np.matvec(self.vectors**2, self.mapped) - 1
+        self.gradient = np.vecdot(self.vectors**2, self.mapped[:, None]) - 1
         self.gradient_scale = 1 + np.abs(self.values).max(axis=1)
 
     @abstractmethod

@@ -172,3 +172,25 @@ def test_abilities_follow_the_metric():
     assert hasattr(space.set_params(metric="frobenius"), "project")
     with pytest.raises(ValueError, match='Use "off_log" or "frobenius"'):
         Correlation("offlog")
+
+
+@pytest.mark.parametrize("size", [1, 3, 12])
+@pytest.mark.parametrize("unit", [1e-9, 1, 1e9])
+@pytest.mark.parametrize("space", [LogEuclidean(), Power()])
+def test_many_matrices_at_once_have_the_charts_of_single_ones(rng, space, size, unit):
+    points = unit * np.array([correlation(rng, size, 100) for _ in range(150)])
+    coordinates = space.to_chart(points.reshape(3, 50, size, size)).reshape(150, -1)
+    singly = np.array([space.to_chart(point) for point in points])
+    np.testing.assert_allclose(coordinates, singly, atol=1e-12 * np.abs(singly).max() + 1e-15)
+    np.testing.assert_allclose(space.from_chart(coordinates), points, atol=1e-12 * unit)
+
+
+def test_many_singular_matrices_keep_their_zero_eigenvalues(rng):
+    projectors = [with_spectrum(rng, [1, 1, 0, 0, 0]) for _ in range(200)]
+    zeros = np.zeros((200, 5, 5))
+    np.testing.assert_allclose(Power(0.1).distance(np.array(projectors), zeros), 10 * np.sqrt(2))
+
+
+def test_many_ill_conditioned_correlations_are_inverted(rng):
+    space, points = Correlation(), np.array([correlation(rng, 8, 1e9) for _ in range(100)])
+    np.testing.assert_allclose(space.from_chart(space.to_chart(points)), points, atol=1e-7, rtol=0)

@@ -125,3 +125,9 @@ def test_projection_moves_the_mean_of_the_ant_networks_little(data_folder):
     networks = laplacian(adjacency)
     mean = fa.frechet_mean(networks, Laplacian("bures_wasserstein", signed=True))
     assert BURES.projection_shift(mean) < 0.05 * BURES.distance(mean, networks).mean()
+
+
+def test_a_network_without_a_mean_is_named_among_others():
+    with pytest.raises(fa.NoFrechetMeanError) as caught:
+        fa.frechet_mean([path(9, 9), path(1, 1)], BURES, [[1, 1], [2, -1], [1, 3]])
+    assert caught.value.rows == [1]
