@@ -77,7 +77,7 @@ def friso(
         By default 0, and 24 values from 0.1 to 30 p in equal ratios.
     cv : int or None
         The number of folds, which never split a group. Each τ is scored by the unpenalised fit on
-        its predictors, and the smallest within one standard error of the best is chosen.
+        its predictors, and the smallest τ with the lowest error is chosen.
     random_state : int, Generator or None
         Deals the folds.
     n_jobs : int, optional
@@ -87,7 +87,7 @@ def friso(
     >>> rng = np.random.default_rng(0)
     >>> X = pd.DataFrame(rng.normal(size=(80, 4)), columns=list("abcd"))
     >>> y = X[["b"]].to_numpy() + rng.normal(size=(80, 1)) + np.linspace(-1, 1, 10)
-    >>> friso(X, y, "wasserstein").selected
+    >>> friso(X, y, "wasserstein", tau=1, cv=None).selected
     ['b']
     """
     if cv is not None:
@@ -131,7 +131,7 @@ def friso(
     chosen = np.flatnonzero(usable)[-1]
     if folds:
         path["cv_se"] = np.inf
-        path.loc[usable, "cv_se"], place = _one_standard_error(training, errors[usable])
+        path.loc[usable, "cv_se"], place = _against_the_best(training, errors[usable])
         chosen = np.flatnonzero(usable)[place]
     if not path["converged"].all():
         warnings.warn(
@@ -180,8 +180,8 @@ def _held_out_errors(training: Training, taus: Array, fold: Fold) -> Array:
     return np.array(errors)[positions.ravel()]
 
 
-def _one_standard_error(training: Training, errors: Array) -> tuple[Array, int]:
-    """Return each τ's standard error against the best τ, and the first that lies within its own."""
+def _against_the_best(training: Training, errors: Array) -> tuple[Array, int]:
+    """Return each τ's standard error against the best τ, and the position of the best."""
     weights, units = training.sample.weights, training.sample.units
     gaps = errors - errors[np.argmin(errors @ weights)]
     excess = gaps @ weights
@@ -189,4 +189,4 @@ def _one_standard_error(training: Training, errors: Array) -> tuple[Array, int]:
     standard_errors = np.sqrt(sums.shape[1] * sums.var(axis=1, ddof=1))
     # Without noise, the fits that hold every active predictor differ by rounding alone.
     rounding = 1e-12 * np.max(errors @ weights)
-    return standard_errors, int(np.argmax(excess <= standard_errors + rounding))
+    return standard_errors, int(np.argmax(excess <= rounding))
