@@ -1,6 +1,7 @@
 """What the three estimators share: scikit-learn's conventions, and valid predictions."""
 
 import copy
+import math
 from abc import ABC, abstractmethod
 from functools import partial
 from typing import Any, Self
@@ -38,7 +39,7 @@ class FrechetRegressor(RegressorMixin, BaseEstimator, ABC):  # type: ignore[misc
         """Return working points for encoded predictors, and which of them exist."""
 
     def _entries_per_prediction(self) -> int:
-        return int(np.prod(self.geometry_.point_shape))
+        return math.prod(self.geometry_.point_shape)
 
     def fit(
         self,

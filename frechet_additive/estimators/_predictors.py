@@ -20,7 +20,7 @@ class Table:
     """Users' predictors, column by column. An array's columns are named by position."""
 
     names: list[Any]
-    columns: list[Any] | Array
+    columns: Any  # a list of columns, or an array with one in each row
     ids: Labels
     named: bool
 

@@ -66,7 +66,10 @@ def refined_sweeps(
             smoother = smoother.retuned(_partial_residuals(frame, points, smoother, current))
             current = _evaluate(frame, points, smoother, current.state)
         gain = 0.0
+        length = _squared_length(smoother, current)
         for step in STEPS:
+            if step**2 * length <= NEGLIGIBLE * sampling_variance:
+                break
             trial = _evaluate(frame, points, smoother, current.state.towards(current.target, step))
             if trial.penalised_loss < current.penalised_loss:
                 gain, current = current.penalised_loss - trial.penalised_loss, trial
@@ -87,6 +90,13 @@ def _evaluate(frame: Frame, points: Array, smoother: AdditiveSmoother, state: _S
     penalty = np.vdot(coefficients, state.cross - explained)  # ⟨f, z − f⟩, for any smoother f = Sz
     target = _State(state.offset + weights @ residuals, explained + smoother.cross(residuals))
     return _Iterate(state, model, fitted, loss, loss + penalty, target)
+
+
+def _squared_length(smoother: AdditiveSmoother, current: _Iterate) -> float:
+    """Return the mean squared change of the tangent vectors that a full step would make."""
+    shift, cross = (b - a for a, b in zip(current.state, current.target, strict=True))
+    change = smoother.solve(cross)
+    return float(shift @ shift + np.vdot(change, smoother.gram @ change))
 
 
 def _partial_residuals(

@@ -62,7 +62,9 @@ class AdditiveModel:
             if self.composed:
                 points = base
                 for term, centre in enumerate(self.centres):
-                    points = geometry.transport(centre, self.targets(design, term, rows), points)
+                    targets = self.targets(design, term, rows)
+                    direct = points is base and np.array_equal(centre, base)  # Γ(a, b, a) = b
+                    points = targets if direct else geometry.transport(centre, targets, points)
             else:
                 points = self.frame.points(design.times(self.coefficients, rows=rows))
             predictions[rows] = points

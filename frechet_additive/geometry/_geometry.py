@@ -1,5 +1,6 @@
 """The batched operations that means, estimators and inference work with."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -170,7 +171,7 @@ class FlatGeometry(ChartGeometry):
 
     def __init__(self, space: GeodesicTransportSpace, example: Array) -> None:
         super().__init__(space, example)
-        self.shape = (int(np.prod(self.chart_shape)),)
+        self.shape = (math.prod(self.chart_shape),)
 
     def encode(self, points: Array) -> Array:
         return self._to_chart(points)
@@ -202,4 +203,4 @@ class FlatGeometry(ChartGeometry):
 
 
 def _flatten(stack: Array, item: tuple[int, ...]) -> Array:
-    return stack.reshape(*stack.shape[: stack.ndim - len(item)], int(np.prod(item)))
+    return stack.reshape(*stack.shape[: stack.ndim - len(item)], math.prod(item))

@@ -55,15 +55,18 @@ class Spline:
             x = self.breaks[0] + (x - self.breaks[0]) % self.period
         elif self.outside == "hold":
             x = np.minimum(np.maximum(x, self.breaks[0]), self.breaks[-1])
-        return _de_boor(np.ascontiguousarray(x), self.knots, self.degree, self.size)
+        columns = np.empty((len(x), self.degree + 1), np.int32)
+        return columns, _de_boor(
+            np.ascontiguousarray(x), self.knots, self.degree, self.size, columns
+        )
 
 
 Basis = Levels | Spline
 
 
 @compiled
-def _de_boor(x: Array, knots: Array, degree: int, size: int) -> tuple[Array, Array]:
-    columns = np.empty((len(x), degree + 1), np.int32)
+def _de_boor(x: Array, knots: Array, degree: int, size: int, columns: Array) -> Array:
+    """Return the values of the non-zero B-splines at each x, and write their columns."""
     values = np.empty((len(x), degree + 1))
     for row in range(len(x)):
         low, count = degree, len(knots) - 2 * degree - 1
@@ -83,4 +86,4 @@ def _de_boor(x: Array, knots: Array, degree: int, size: int) -> tuple[Array, Arr
         for k in range(degree + 1):
             column = low - degree + k
             columns[row, k] = column if column < size else column - size
-    return columns, values
+    return values

@@ -1,4 +1,6 @@
-"""How much less the data tell than as many independent rows of equal weight would."""
+"""How much less the data tell than as many independent rows of equal weight and noise would."""
+
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csc_array
@@ -11,17 +13,17 @@ MEASURED_MODES = 4
 
 
 class Dependence:
-    """The design effect of each term: its sandwich variance over its naive variance."""
+    """The design effect of each term: its sandwich variance over its naive variance.
+
+    Groups raise it, and so do unequal weights and outliers in rows of high leverage.
+    ``declared`` tells whether the sample has groups or unequal weights.
+    """
 
     def __init__(self, modes: Modes) -> None:
-        self.modes = modes
-        sample = modes.sample
-        self.present = sample.groups is not None or bool(
+        self.modes, sample = modes, modes.sample
+        self.declared = sample.groups is not None or bool(
             np.ptp(sample.weights) > 1e-12 / len(sample)
         )
-        if self.present:
-            sums = self._unit_sums(np.ones((len(sample), 1))) @ modes.design.matrix()
-            self._between = modes.rotation.T @ (sums.T @ sums).toarray() @ modes.rotation
 
     def inflation(
         self, responses: Array, coefficients: Array, inverse: Array
@@ -31,27 +33,43 @@ class Dependence:
         ``coefficients`` (K, D) are the fit that ``inverse`` gave for ``responses`` (n, D).
         """
         modes, sample = self.modes, self.modes.sample
-        sandwich = np.zeros((len(modes.blocks), responses.shape[1]))
-        if not self.present:
-            return np.ones(len(sandwich)), sandwich + 1
         residuals = modes.residuals(responses, coefficients)
-        for term in range(len(sandwich)):
-            values = modes.values(term, MEASURED_MODES)
-            if values.size:
-                scores = self._unit_sums(values) @ residuals
-                sandwich[term] = np.einsum("gd,gd->d", scores, scores) / values.shape[1]
-        # The fit absorbs part of each unit's noise: a share as large as its mean leverage.
-        sandwich /= max(1 - float(np.vdot(inverse, self._between)), 0.2)
-        naive = sample.weights @ np.square(residuals, out=residuals) / len(sample) + 1e-300
+        if sample.groups is None:
+            sandwich = self._row_leverages @ np.square(residuals, out=residuals)
+        else:
+            sandwich = np.array(
+                [self._group_variance(j, residuals) for j in range(len(modes.blocks))]
+            )
+            np.square(residuals, out=residuals)
+        if self.declared:
+            # The fit absorbs part of each unit's noise: a share as large as its mean leverage.
+            sandwich /= max(1 - float(np.vdot(inverse, self._between)), 0.2)
+        naive = sample.weights @ residuals / len(sample) + 1e-300
         return np.maximum(sandwich.sum(axis=1) / naive.sum(), 1), np.maximum(sandwich / naive, 1)
+
+    @cached_property
+    def _row_leverages(self) -> Array:
+        values = (self.modes.values(j, MEASURED_MODES) for j in range(len(self.modes.blocks)))
+        squares = np.array([np.vecdot(v, v) / max(v.shape[1], 1) for v in values])
+        return np.asarray(squares * self.modes.sample.weights**2)
+
+    @cached_property
+    def _between(self) -> Array:
+        modes = self.modes
+        sums = self._unit_sums(np.ones((len(modes.sample), 1))) @ modes.design.matrix()
+        return np.asarray(modes.rotation.T @ (sums.T @ sums).toarray() @ modes.rotation)
+
+    def _group_variance(self, term: int, residuals: Array) -> Array:
+        values = self.modes.values(term, MEASURED_MODES)
+        if not values.size:
+            return np.zeros(residuals.shape[1])
+        scores = self._unit_sums(values) @ residuals
+        return np.asarray(np.einsum("gd,gd->d", scores, scores) / values.shape[1])
 
     def _unit_sums(self, values: Array) -> csc_array:
         """Return the matrix that sums weight × value × its operand in each unit and column."""
         sample, (count, width) = self.modes.sample, values.shape
         rows = sample.units[:, None] * width + np.arange(width)
-        entries = (
-            (values * sample.weights[:, None]).ravel(),
-            rows.ravel(),
-            np.arange(count + 1) * width,
-        )
+        weighted = values * sample.weights[:, None]
+        entries = weighted.ravel(), rows.ravel(), np.arange(count + 1) * width
         return csc_array(entries, shape=(rows.max() + 1, count))

@@ -60,7 +60,7 @@ def choose_bandwidths(sample: Sample, responses: Array) -> Array:
     bases = [term.basis(pieces, degree=1) for term in sample.terms]
     folds = sample.folds(responses, FOLDS)
     if responses.shape[1] > len(responses):  # a rotation to fewer columns changes no error
-        responses = np.linalg.qr(responses.T, mode="r").T
+        responses = np.transpose(np.linalg.qr(responses.T, mode="r"))
     searches = {
         j: _BandwidthSearch(sample, j, basis, folds)
         for j, basis in enumerate(bases)

@@ -41,7 +41,8 @@ def spline_smoother(sample: Sample, responses: Array, low_rank: bool) -> "Spline
     pieces = np.full(len(curved), min(max(count // 5, 6), 20, budget))
     most = [min(len(term.values), count // 3, MOST_PIECES, 2 * budget) for term in sample.terms]
     while True:
-        smoother = SplineSmoother(Penalties(Modes(sample, pieces.tolist())), responses, low_rank)
+        modes = Modes(sample, pieces.tolist())
+        smoother = SplineSmoother(Penalties(modes), Dependence(modes), responses, low_rank)
         growing = curved & (pieces < most)
         if growing.any():
             growing &= smoother.too_stiff(responses, pieces)
@@ -57,8 +58,10 @@ class SplineSmoother(AdditiveSmoother):
     in which the pilot is noise are dropped, and the strong ones get penalties of their own.
     """
 
-    def __init__(self, penalties: Penalties, responses: Array, low_rank: bool) -> None:
-        self.penalties, self.low_rank = penalties, low_rank
+    def __init__(
+        self, penalties: Penalties, dependence: Dependence, responses: Array, low_rank: bool
+    ) -> None:
+        self.penalties, self._dependence, self.low_rank = penalties, dependence, low_rank
         self.modes = modes = penalties.modes
         self.sample, self.design, self.gram = modes.sample, modes.design, modes.design_gram
         self.bands: list[Band] = []
@@ -68,7 +71,6 @@ class SplineSmoother(AdditiveSmoother):
         cross = modes.cross(responses)
         if not cross.any():
             return
-        self._dependence = Dependence(modes)
         pilot = self._pilot(responses, cross)
         several = low_rank and responses.shape[1] > 1
         self.bands = self._split(pilot, responses, cross) if several else [pilot]
@@ -77,19 +79,17 @@ class SplineSmoother(AdditiveSmoother):
             self.degrees_of_freedom = np.maximum(self.degrees_of_freedom, kept)
 
     def solve(self, cross: Array) -> Array:
-        cross = self.modes.rotation.T @ cross
-        coefficients = np.zeros_like(cross)
+        rotation, coefficients = self.modes.rotation, np.zeros_like(cross)
         for band in self.bands:
-            if band.directions is None:
-                coefficients += band.inverse @ cross
-            else:
-                coefficients += (
-                    band.inverse @ (cross @ band.directions * band.shares) @ band.directions.T
-                )
-        return np.asarray(self.modes.rotation @ coefficients)
+            along = cross if band.directions is None else cross @ band.directions * band.shares
+            solution = rotation @ (band.inverse @ (rotation.T @ along))
+            coefficients += (
+                solution if band.directions is None else np.dot(solution, band.directions.T)
+            )
+        return coefficients
 
     def retuned(self, responses: Array) -> "SplineSmoother":
-        return SplineSmoother(self.penalties, responses, self.low_rank)
+        return SplineSmoother(self.penalties, self._dependence, responses, self.low_rank)
 
     def at_nodes(self, term: int) -> NodeSmoother:
         modes, basis, x = self.modes, self.design.bases[term], self.sample.X[:, [term]]
@@ -137,7 +137,7 @@ class SplineSmoother(AdditiveSmoother):
         return Band(penalty, root.T @ root, directions, shares)
 
     def _pilot(self, responses: Array, cross: Array) -> Band:
-        if not self._dependence.present:
+        if not self._dependence.declared:
             return self._band(self.penalties.choose(cross, self.total, self.inflation))
         # Start stiff: a fit that already follows the groups' noise would hide their dependence.
         pilot = self._band(self.penalties.halving(2.0))
