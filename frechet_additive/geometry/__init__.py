@@ -1,7 +1,8 @@
 """A space's abilities, resolved once, so that no caller asks what kind of space it has."""
 
-from ._frames import AmbientFrame, Frame
-from ._geometry import Geometry
+from ._frames import AmbientFrame, Frame, TangentFrame
+from ._geometry import Geometry, TangentGeometry
+from ._landmarks import LandmarkFrame
 from ._points import as_points, check_points, find_faults, labels_of
 from ._resolve import frame_at, geometry_for, resolve_geometry
 from ._synthetic import combine, pairwise_average
@@ -10,6 +11,9 @@ __all__ = [
     "AmbientFrame",
     "Frame",
     "Geometry",
+    "LandmarkFrame",
+    "TangentFrame",
+    "TangentGeometry",
     "as_points",
     "check_points",
     "combine",

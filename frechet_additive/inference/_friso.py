@@ -12,8 +12,7 @@ from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
 
 from ..errors import NoFrechetMeanError, name_some
-from ..estimators import Training
-from ..estimators._predictors import features_of
+from ..estimators import Training, features_of
 from ..protocol import Array, SpaceLike
 from ._arguments import check_count
 from ._folds import Fold, random_folds

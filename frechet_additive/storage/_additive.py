@@ -4,11 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ..estimators import AdditiveModel
-from ..estimators._predictors import Predictor
-from ..geometry import AmbientFrame, Frame, Geometry
-from ..geometry._frames import TangentFrame
-from ..geometry._landmarks import LandmarkFrame
+from ..estimators import AdditiveModel, Predictor
+from ..geometry import AmbientFrame, Frame, Geometry, LandmarkFrame, TangentFrame
 from ..protocol import Array
 from ..smoothers import Basis, Levels, Spline
 from ._checks import flag, numbers, require

@@ -11,8 +11,8 @@ from ..estimators import (
     FrechetRegressor,
     GlobalFrechetRegressor,
     LocalFrechetRegressor,
+    Predictor,
 )
-from ..estimators._predictors import Predictor
 from ..geometry import find_faults, geometry_for
 from ..protocol import Array, GeodesicTransportSpace, SpaceLike
 from ..registry import resolve_space

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..estimators._predictors import features_of
+from ..estimators import features_of
 from ..protocol import Array
 from ..smoothers import Whitening
 from ._checks import flag, numbers, require

@@ -7,8 +7,7 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from ..errors import name_some
-from ..estimators import GlobalFrechetRegressor
-from ..estimators._predictors import features_of
+from ..estimators import GlobalFrechetRegressor, features_of
 from ..protocol import Array
 from ._spectra import extreme_roots
 

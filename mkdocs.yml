@@ -1,0 +1,40 @@
+site_name: frechet-additive
+theme:
+  name: readthedocs
+  highlightjs: false
+validation:
+  omitted_files: warn
+  anchors: warn
+nav:
+  - index.md
+  - Tutorials:
+      - tutorial-distributions.md
+      - tutorial-connectivity.md
+      - tutorial-directions.md
+      - r-frechet.md
+  - Data:
+      - responses.md
+      - files.md
+      - spaces.md
+  - Models:
+      - fitting.md
+      - command-line.md
+      - saving.md
+  - Answers:
+      - effects.md
+      - inference.md
+      - anova-and-selection.md
+      - report.md
+  - Method:
+      - method.md
+      - means.md
+      - bures-wasserstein.md
+  - Measurements:
+      - accuracy.md
+      - speed.md
+      - speed-tables.md
+      - limits.md
+  - Extending:
+      - plugins.md
+      - api.md
+      - architecture.md
