@@ -55,13 +55,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("sections", nargs="*", help=f"{', '.join(SECTIONS)}; by default all")
     parser.add_argument("--spaces", nargs="+", choices=SPACES, default=list(SPACES), metavar="NAME")
-    parser.add_argument("--patience", type=float, default=2.0, help="CPU seconds for one call")
+    parser.add_argument("--patience", type=float, default=3.0, help="CPU seconds for one call")
     parser.add_argument("--seed", type=int, help="by default, inputs are drawn afresh")
     options = parser.parse_args()
     if unknown := set(options.sections) - set(SECTIONS):
         parser.error(f"there is no section {', '.join(unknown)}. Choose {', '.join(SECTIONS)}.")
     seed = np.random.default_rng().integers(10**6) if options.seed is None else options.seed
-    print(f"Inputs are drawn with `--seed {seed}`.\n")
+    print(f"# Speed tables\n\n[Speed](speed.md) explains these tables. The seed is {seed}.\n")
     for peer, remedy in absent().items():
         print(f"{peer} is skipped, because it is not installed: {remedy}.\n")
     warnings.simplefilter("ignore")

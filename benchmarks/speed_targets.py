@@ -180,7 +180,7 @@ def _growth_rows(options):
         for kind, model in estimators(work).items():
             pair = [partial(fit_and_predict, model, work, n) for n in (1000, 10_000)]
             try:
-                with limited(3 * options.patience):
+                with limited(6 * options.patience):
                     few, many = race(*pair, budget=0.1, rounds=1)
             except TooSlowError as error:
                 yield name, kind, "", str(error), "", "", "", "not timed"

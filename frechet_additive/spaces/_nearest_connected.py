@@ -22,6 +22,8 @@ MOST_REVISIONS = 4
 # rounding error for the first bound, and a few more steps are then tried below the second.
 TOLERANCE, ACCEPTABLE = 1e-9, 1e-5
 MOST_POLISHES = 12
+# Networks that descend together share the cost of each call, but all wait for the slowest.
+BLOCK_ENTRIES = 2**14
 
 
 def nearest_connected(laplacians: Array) -> Array:
@@ -34,7 +36,9 @@ def nearest_connected(laplacians: Array) -> Array:
         # One that has lost rank is at the edge of the space; it is left for faults() to name.
         networks[outside] = stack[outside]
         outside &= ~lacks_rank(stack)
-        networks[outside] = _descend(stack[outside])
+        rows, height = np.flatnonzero(outside), max(1, BLOCK_ENTRIES // stack[0].size)
+        for block in np.split(rows, range(height, len(rows), height)):
+            networks[block] = _descend(stack[block])
     return networks.reshape(np.shape(laplacians))
 
 
@@ -62,8 +66,8 @@ def _descend(targets: Array) -> Array:
         rows = rows[gains[rows] > TOLERANCE**2]
         rows = rows[(polishes[rows] < MOST_POLISHES) | (gains[rows] > ACCEPTABLE**2)]
     raise ValueError(
-        f"The closest network without negative edges was not found for {len(rows)} of "
-        f'{len(targets)} matrices. Use signed=True or metric="frobenius".'
+        "The closest network without negative edges was not found for some of the matrices. "
+        'Use signed=True or metric="frobenius".'
     )
 
 
