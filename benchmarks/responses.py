@@ -28,6 +28,8 @@ def layouts() -> Iterator[tuple[str, pd.DataFrame]]:
         yield f"text ids, {order}", pd.DataFrame({"unit": names.take(codes), "value": values})
     objects = pd.Series(names.to_numpy(object)[units], dtype=object)
     yield "object ids, shuffled", pd.DataFrame({"unit": objects, "value": values})
+    objects = pd.Series([f"unit-{unit:05}" for unit in units.tolist()], dtype=object)
+    yield "an object each, shuffled", pd.DataFrame({"unit": objects, "value": values})
 
 
 def seconds(job: Callable[[pd.DataFrame], object], table: pd.DataFrame) -> float:
@@ -42,13 +44,13 @@ def seconds(job: Callable[[pd.DataFrame], object], table: pd.DataFrame) -> float
 
 def main() -> int:
     """Print both times for each layout."""
-    print(f"{'layout':22} from_samples  pandas  ratio")
+    print(f"{'layout':24} from_samples  pandas  ratio")
     ratios = []
     for name, table in layouts():
         ours = seconds(lambda rows: from_samples(rows, id="unit"), table)
         peer = seconds(lambda rows: rows.groupby("unit")["value"].quantile(LEVELS), table)
         ratios.append(peer / ours)
-        print(f"{name:22} {ours:12.3f} {peer:7.3f} {ratios[-1]:6.1f}")
+        print(f"{name:24} {ours:12.3f} {peer:7.3f} {ratios[-1]:6.1f}")
     return int(min(ratios) < TARGET)
 
 

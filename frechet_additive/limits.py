@@ -20,3 +20,13 @@ MAX_COMPRESSION_RATIO = 200
 
 ANY_RATIO_BYTES = 2**27
 """Unpacked size up to which a file may be compressed however well."""
+
+
+def check_size(what: str, size: int, limit: int | None = None) -> None:
+    """Refuse data of more bytes than the limit."""
+    limit = MAX_UNPACKED_BYTES if limit is None else limit
+    if size > limit:
+        raise ValueError(
+            f"{what} would take more than the limit of {limit / 2**20:,.0f} MiB. Split the data, "
+            "or keep only the part that you need."
+        )

@@ -1,16 +1,15 @@
 """Predictions as a table, in the terms in which the responses were given."""
 
+import re
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..display._description import own_quantities
+from .._phrases import quoted
 from ..errors import name_some
 from ..protocol import Array, Labels, Quantity
-from ..responses._text import folded, quoted
-from ..responses._vectors import TURNS
-from ..spaces._matrices import SymmetricMatrices
+from ..responses import TURNS
 
 # These forms' points are not what their files hold.
 QUANTITY_OF_FORM = {
@@ -25,26 +24,28 @@ QUANTITY_OF_FORM = {
 def as_columns(model: Any, points: Array, wanted: str | None) -> pd.DataFrame:
     """Return a row for each point, under names that ``fit`` reads again."""
     metadata = getattr(model, "metadata_", {})
-    name = wanted or QUANTITY_OF_FORM.get(metadata.get("form", ""), "point")
-    if name != "point":
-        offered = own_quantities(model.space_, model.labels_, points)
-        for quantity in offered.values():
-            if folded(quantity.name) == folded(name):
-                unit: Any = metadata.get("unit") or "degrees"
-                turns = TURNS.get(unit, unit) / 360 if quantity.name == "direction" else 1
-                return _table(quantity) * turns
-        if wanted is not None:
-            choices = name_some(quoted(["point", *offered]))
-            raise ValueError(f'This space has no quantity "{wanted}". Choose from {choices}.')
-    return _table(_whole(model.space_, model.labels_, points))
+    space, labels = model.space_, model.labels_
+    offered = space.describe(points, labels) if hasattr(space, "describe") else []
+    name = (wanted or QUANTITY_OF_FORM.get(metadata.get("form", ""), "point")).lower()
+    for quantity in offered:
+        if quantity.name.lower() in (name, re.sub("[_-]", " ", name)):
+            unit: Any = metadata.get("unit") or "degrees"
+            turns = TURNS.get(unit, unit) / 360 if quantity.name == "direction" else 1
+            return _table(quantity) * turns
+    if wanted is not None and name != "point":
+        choices = name_some(quoted(["point", *(quantity.name for quantity in offered)]))
+        raise ValueError(f'This space has no quantity "{wanted}". Choose from {choices}.')
+    return _table(_whole(points, labels, offered))
 
 
-def _whole(space: Any, labels: Labels, points: Array) -> Quantity:
+def _whole(points: Array, labels: Labels, offered: list[Quantity]) -> Quantity:
     """Return all entries of the points, without those that symmetry repeats."""
-    if isinstance(space, SymmetricMatrices):
-        return Quantity.of_matrices("point", points, labels, diagonal=True)
+    triangles = any(quantity.cells is not None for quantity in offered)
+    if triangles and points.ndim == 3 and points.shape[1] == points.shape[2]:
+        slack = 1e-9 * np.abs(points).max(axis=(1, 2), keepdims=True)
+        if np.all(np.abs(points - points.mT) <= slack):
+            return Quantity.of_matrices("point", points, labels, diagonal=True)
     if points.ndim == 2:
-        offered = own_quantities(space, labels, points).values()
         if quantiles := [quantity for quantity in offered if quantity.layout == "quantiles"]:
             return quantiles[0]
         if labels is not None:

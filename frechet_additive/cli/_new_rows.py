@@ -5,12 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .._phrases import counted, quoted
 from ..errors import name_some
 from ..protocol import Array
 from ..responses import Table
-from ..responses._numbers import MISSING
-from ..responses._screening import counted
-from ..responses._text import as_text, folded, quoted
 from ._messages import show
 
 
@@ -55,11 +53,4 @@ def _values(table: Table, column: str, levels: list[Any] | None) -> Array:
     """Return numbers, or the model's own levels: a few rows cannot show which a column holds."""
     if levels is None or all(type(level) in (int, float) for level in levels):
         return table.numbers(column)
-    codes, cells = table.labels(column)
-    exact = {as_text(level): level for level in levels}
-    loose = {folded(text): level for text, level in exact.items()}
-    if len(loose) < len(exact):  # letter case tells some levels apart
-        loose = {}
-    unknown = {cell: None if cell.lower() in MISSING else cell for cell in cells}
-    found = [exact.get(cell, loose.get(folded(cell), unknown[cell])) for cell in cells]
-    return np.asarray(pd.Series([*found, None], dtype=object).to_numpy()[codes])
+    return table.as_levels(column, levels)

@@ -23,7 +23,7 @@ def _predict(model: str, table: str, out: str | None, **options: Any) -> None:
     """
     check_outputs([out], [model, table])
     with step("Reading", 1, 2):
-        from ..responses._writing import check_csv_name, write_table
+        from ..responses import check_csv_name, write_table
         from ._columns import as_columns
         from ._new_rows import read_new_rows
 

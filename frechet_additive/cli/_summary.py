@@ -29,6 +29,8 @@ def summary(model: Any, kind: str, data: TrainingData) -> str:
     ]
     if not getattr(model, "converged_", True):
         lines.append(f"The fit did not converge in {model.n_iter_} sweeps.")
+    if len(getattr(model, "points_", ())) > 1:
+        lines.append("The saved model holds the training data. Share it as you would share those.")
     return "\n".join([*lines, _accuracy(model, data)])
 
 

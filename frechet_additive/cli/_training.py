@@ -8,8 +8,7 @@ import pandas as pd
 
 from ..protocol import Array
 from ..registry import get_space
-from ..responses import FORMS, Responses, Table, load
-from ..responses._units import ID_JOINER, is_table
+from ..responses import FORMS, ID_JOINER, Responses, Table, is_table, load
 from ..smoothers import Kind, parse_kind
 from ._forms import FORM_OPTIONS
 from ._options import READING, given

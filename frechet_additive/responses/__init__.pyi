@@ -15,8 +15,12 @@ from ._screening import DataChangedWarning as DataChangedWarning
 from ._series import from_time_series as from_time_series
 from ._table import Table as Table
 from ._table import read_table as read_table
+from ._units import ID_JOINER as ID_JOINER
+from ._units import is_table as is_table
+from ._vectors import TURNS as TURNS
 from ._vectors import from_angles as from_angles
 from ._vectors import from_compositions as from_compositions
 from ._vectors import from_coordinates as from_coordinates
 from ._vectors import from_vectors as from_vectors
+from ._writing import check_csv_name as check_csv_name
 from ._writing import write_table as write_table

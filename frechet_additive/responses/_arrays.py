@@ -1,15 +1,19 @@
 """NumPy's files, loaded without pickle, and the roles of the arrays in them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any
 
 import numpy as np
 
+from .._files import check_archive, existing_file, is_path, naming_damage
+from .._phrases import quoted
 from ..errors import name_some
+from ..limits import check_size
 from ..protocol import Array
-from ._files import check_archive, check_size, existing_file, is_path, naming_damage
-from ._text import as_text, folded, quoted
+from ._text import as_text, folded
 
 
 def is_array_file(data: Any) -> bool:
@@ -23,18 +27,26 @@ class ArrayFile:
     def __init__(self, name: Any) -> None:
         self.path = existing_file(name)
         check_size(str(self.path), self.path.stat().st_size)
-        with naming_damage(self.path, MemoryError), self.path.open("rb") as stream:
-            if stream.read(2) == b"PK":
-                check_archive(self.path)
-            stream.seek(0)
-            try:
+        faults = MemoryError, SyntaxError, TokenError, TypeError  # from NumPy's header parser
+        with naming_damage(self.path, *faults), self.path.open("rb") as stream:
+            with self._refusing_objects():
                 loaded = np.load(stream, allow_pickle=False)
-                self.arrays = {"array": loaded} if isinstance(loaded, np.ndarray) else dict(loaded)
-            except ValueError as error:
-                raise ValueError(
-                    f"{self.path} is cut short, or holds Python objects, which could run code and "
-                    "are never loaded. Save numbers, and ids converted by .astype(str)."
-                ) from error
+            if isinstance(loaded, np.ndarray):
+                loaded = {"array": loaded}
+            else:
+                check_archive(self.path)
+            with self._refusing_objects():
+                self.arrays = dict(loaded)
+
+    @contextmanager
+    def _refusing_objects(self) -> Iterator[None]:
+        try:
+            yield
+        except ValueError as error:
+            raise ValueError(
+                f"{self.path} is cut short, or holds Python objects, which could run code and "
+                "are never loaded. Save numbers, and ids converted by .astype(str)."
+            ) from error
 
     def take(self, option: str, key: Any, fits: Callable[[Array], bool]) -> Array:
         """Remove and return the array that the user named, or else the only one that fits."""

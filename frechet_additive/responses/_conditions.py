@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .._phrases import quoted
 from ..errors import name_some
 from ..protocol import Array
 from ._numbers import read_numbers
 from ._screening import Screening
 from ._table import Table
-from ._text import as_text, folded, quoted
+from ._text import as_text, folded
 
 CONDITION = re.compile(r"\s*([^<>=]*[^<>=!\s])\s*(==|!=|<=|>=|=|<|>)\s*(\S.*?)\s*")
 ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}

@@ -8,16 +8,21 @@ from typing import Any
 
 import numpy as np
 
+from .._phrases import quoted
 from ..errors import name_some
 from ..protocol import Array
 from ._screening import Screening
 from ._stacks import read_stack
 from ._table import Table, as_table, listed
-from ._text import quoted
 from ._units import Units, group_table, id_columns, is_table, row_ids
 
 # A hyphen after a digit is no minus sign: it joins two numbers, as in 0-4.
 NUMBER = re.compile(r"(?:(?<![\d.])[-−])?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]\d+)?")
+THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2},\d{3}(?!\d)")
+# The words of an open bin. Those of two letters count only where they stand alone.
+BELOW = r"under|below|less|fewer|younger|up[ _]?to|(?<![a-z])l[te](?![a-z])|[<≤]"
+ABOVE = r"over|above|more|greater|older|plus|at[ _]?least|(?<![a-z])g[te](?![a-z])|[>≥]"
+OPEN_END = re.compile(rf"(?<![a-z])(?:{BELOW}|{ABOVE})(?![a-z])", re.IGNORECASE)
 COUNT_NAMES = ("count", "counts", "n", "freq", "frequency", "weight", "mass")
 USUAL_NAMES = {
     "count": COUNT_NAMES,
@@ -35,6 +40,11 @@ def numbers_in(name: str) -> list[float]:
     ([1.0, 4.0], [-10.0, -5.0], [0.0, 4.0], [0.25])
     """
     if not name.startswith(("(", "[")):
+        if THOUSANDS.search(name):
+            raise ValueError(
+                f'The name "{name}" has decimals or thousands. Write its numbers with a decimal '
+                "point, and without commas."
+            )
         name = re.sub(r"(?<=\d),(?=\d)", ".", name)
     return [float(number.replace("−", "-")) for number in NUMBER.findall(name)]
 
@@ -53,7 +63,7 @@ def numbered_families(table: Table, besides: Sequence[str]) -> list[list[str]]:
     for column in table.without(besides).columns:
         if number := NUMBER.search(column):
             prefix = column[: number.start()].casefold()
-            families[re.sub(r"under|over|inf|[\W_]", "", prefix)].append(column)
+            families[re.sub(rf"{BELOW}|{ABOVE}|than|inf|[\W_]", "", prefix)].append(column)
     return [family for family in families.values() if len(family) > 1]
 
 
@@ -89,6 +99,8 @@ def read_curves(
                 f"{height_option}=."
             )
         screening.columns = names = table.find_all(listed(heights)) or families[0]
+        if heights is None:
+            _refuse_left_out(table.without(taken), names, height_option)
         matrix, ids = table.matrix(names), row_ids(table, taken)
     if positions is None and names is None:
         raise ValueError(
@@ -104,6 +116,24 @@ def read_curves(
         [np.tile(places.reshape(len(places), -1), (len(matrix), 1)), matrix.ravel()]
     )
     return Units(ids, np.arange(len(matrix) + 1) * len(places), rows)
+
+
+def _refuse_left_out(table: Table, family: list[str], option: str) -> None:
+    """Refuse a column of numbers that stands among a family's, or beside them as an open end."""
+    places = [place for place, column in enumerate(table.columns) if column in family]
+    if not places:
+        raise ValueError(f"{table.source} has no columns of numbers. List them in {option}=.")
+    among = set(table.columns[places[0] : places[-1]])
+    for column in table.columns[max(places[0] - 1, 0) : places[-1] + 2]:
+        if (
+            column not in family
+            and (column in among or OPEN_END.search(column))
+            and table.is_numeric(column)
+        ):
+            raise ValueError(
+                f'{table.source}, column "{column}", seems to belong with "{family[0]}", but '
+                f"is not named like it. Rename it, or list the columns in {option}=."
+            )
 
 
 def _read_long(

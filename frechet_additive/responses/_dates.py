@@ -6,6 +6,8 @@ from contextlib import suppress
 from datetime import UTC, datetime, time
 from functools import cache
 
+from ._numbers import MISSING
+
 STAMP = re.compile(r"(?P<day>.{6,20}?)(?:(?:T|,? +)(?P<time>\d\d?:\d\d.*))?")
 UNAMBIGUOUS = [
     *("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%d-%b-%Y", "%d-%b-%y"),
@@ -25,7 +27,7 @@ def iso_text(moment: datetime) -> str:
 
 
 def standard_dates(cells: Sequence[str], dayfirst: bool | None, where: str) -> list[str]:
-    """Rewrite cells as ISO text if all are dates, and otherwise return them as they are.
+    """Rewrite cells as ISO text if all are dates or missing, and otherwise return them as they are.
 
     >>> standard_dates(["31/01/2024", "1 Feb 2024", "02/02/2024 6:30"], None, "")
     ['2024-01-31', '2024-02-01', '2024-02-02T06:30:00']
@@ -62,7 +64,7 @@ def _read_all(cells: Sequence[str], formats: list[str]) -> list[str]:
             raise ValueError(cell)
         return iso_text(datetime.combine(day(stamp["day"]), clock(stamp["time"] or "00:00")))
 
-    return [cell and rewrite(cell) for cell in cells]
+    return [cell if cell.lower() in MISSING else rewrite(cell) for cell in cells]
 
 
 def _parse(text: str, formats: list[str]) -> datetime:

@@ -14,9 +14,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from ._files import unpack
 from ._header import HEAD_ROWS, find_header, name_columns
 from ._numbers import looks_numeric
+from ._unpacking import unpack
 
 SEPARATORS = "\t;|,"  # the comma comes last, since it also marks decimals
 LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")

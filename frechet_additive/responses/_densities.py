@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from .._phrases import quoted
 from ..errors import name_some
 from ..protocol import Array, SpaceLike
 from ._curves import read_curves, single_numbers
@@ -12,7 +13,6 @@ from ._levels import as_levels
 from ._pieces import invert_pieces
 from ._responses import Responses
 from ._screening import Invalid, Missing, Screening
-from ._text import quoted
 from ._units import Units
 
 

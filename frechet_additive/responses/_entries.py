@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from .._phrases import quoted
 from ..errors import name_some
 from ..protocol import Array
 from ._screening import Screening
 from ._stacks import check_matrices, read_stack
 from ._table import Table, as_table
-from ._text import folded, quoted, sorted_codes
+from ._text import folded, sorted_codes
 from ._units import id_columns, is_table, row_ids, unit_codes
 
 ROW_NAMES = ("row", "source", "from", "i", "node1", "region1", "var1")

@@ -4,11 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
 from ._numbers import MISSING, looks_numeric
 
 HEAD_ROWS = 60
+UNNAMED = "Unnamed: "
 TOTAL = re.compile(r"(grand |sub-?)?totals?:?|sum(me)?:?|gesamt|average|mean", re.IGNORECASE)
 
 
@@ -50,12 +52,28 @@ def name_columns(header: Sequence[str], cells: pd.DataFrame, source: str) -> pd.
     filled = (cells != "").to_numpy(bool)
     names = [" ".join(name.split()) for name in header] + [""] * cells.shape[1]
     kept = [k for k in range(cells.shape[1]) if names[k] or filled[:, k].any()]
-    table = cells.iloc[:, kept].set_axis([names[k] or f"Unnamed: {k}" for k in kept], axis=1)
-    if not filled.any(axis=1).all():
-        table = table[filled.any(axis=1)]
+    table = cells.iloc[:, kept].set_axis([names[k] or f"{UNNAMED}{k}" for k in kept], axis=1)
+    rows = filled.any(axis=1)
+    if len(kept) == 1:  # an empty row between values is all that a missing one can look like
+        rows = np.logical_or.accumulate(rows) & np.logical_or.accumulate(rows[::-1])[::-1]
+    if not rows.all():
+        table = table[rows]
     if len(table) > 2:
         _refuse_total(table, source)
     return table
+
+
+def second_header(head: pd.DataFrame) -> str:
+    """Return a sentence for a message if a table's first rows suggest a header of two rows."""
+    first, *below = head.to_numpy().tolist() or [[]]
+    if _tops_numbers(first, below):
+        return (
+            f" Row {head.index[0]} holds words above numbers, as a row of units or a second row "
+            "of the header does. If it is one, delete it or merge it into the header."
+        )
+    if below and head.index[0] > 2 and any(name.startswith(UNNAMED) for name in head.columns):
+        return " If the header has two rows, merge them into one."
+    return ""
 
 
 def _tops_numbers(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:

@@ -6,21 +6,21 @@ from typing import Any
 
 import numpy as np
 
+from .._phrases import quoted
 from ..errors import name_some
 from ..protocol import Array, SpaceLike
-from ._curves import COUNT_NAMES, numbers_in, read_curves
+from ._curves import ABOVE, BELOW, COUNT_NAMES, numbers_in, read_curves
 from ._levels import as_levels
 from ._pieces import invert_pieces
 from ._responses import Responses
 from ._screening import Invalid, Missing, Screening
 from ._table import Table, as_table
-from ._text import quoted
 from ._units import Units, group_table, id_columns, is_table
 
 LEFT_NAMES = ("left", "lower", "low", "from", "start", "bin_left", "bin_start")
 RIGHT_NAMES = ("right", "upper", "high", "to", "end", "bin_right", "bin_end")
-OPEN_ABOVE = re.compile(r"\+$|plus|over|more|[>≥]|\d\W+inf", re.IGNORECASE)
-OPEN_BELOW = re.compile(r"under|less|[<≤]|-inf", re.IGNORECASE)
+OPEN_ABOVE = re.compile(rf"{ABOVE}|\+$|\d\W+inf", re.IGNORECASE)
+OPEN_BELOW = re.compile(rf"{BELOW}|-inf", re.IGNORECASE)
 
 
 def from_histograms(
@@ -77,7 +77,7 @@ def from_histograms(
             )
         if edge is not None:
             side[np.isinf(side)] = edge
-    units.refuse(masses < 0, "hold a negative count. Correct it.")
+    units.refuse((masses < 0) | np.isinf(masses), "hold a negative or infinite count. Correct it.")
     units.refuse(
         right < left, "hold a bin that ends before it starts. Check edges, lower and upper."
     )

@@ -5,15 +5,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .._phrases import counted, quoted
 from ..errors import name_some
-from ..estimators._ids import match_ids
+from ..estimators import match_ids
 from ..geometry import as_points, labels_of
 from ..protocol import Array, SpaceLike
 from ._conditions import Condition, meeting
+from ._header import UNNAMED
 from ._responses import Responses
-from ._screening import Invalid, Missing, Screening, check_choice, counted
+from ._screening import Invalid, Missing, Screening, check_choice
 from ._table import Columns, Table, as_table, listed
-from ._text import natural_order, quoted
+from ._text import natural_order
 from ._units import ID_JOINER, is_table, row_ids, unit_codes
 
 
@@ -70,7 +72,7 @@ def join(
     table = as_table(predictors)
     keys = table.find_all(id) or table.index_names
     if not keys and y.ids is not None and is_table(predictors):
-        keys = [table.choose("id", None, _holders(table, {*y.ids, *y.dropped}))]
+        keys = [table.choose("id", None, _holders(table, table.columns, {*y.ids, *y.dropped}))]
     if where:
         chosen = meeting(table, [Condition.parse(text) for text in listed(where)], screening)
         table, y = table.only(chosen), _chosen_units(table, keys, chosen, y)
@@ -102,6 +104,22 @@ def join(
     return X, joined
 
 
+def refuse_unnamed_ids(predictors: Table, responses: Table) -> None:
+    """Refuse to match two tables by position if both seem to hold the units' ids."""
+    row_names = f"{UNNAMED}0"
+    for column in responses.columns + responses.like(row_names):
+        if responses.is_numeric(column):  # numbers agree by chance, so the name must agree too
+            others = [] if column == row_names else predictors.like(column)
+        else:
+            others = predictors.columns + predictors.like(row_names)
+        if others and _holders(predictors, others, _distinct_cells(responses, column)):
+            raise ValueError(
+                f'Both tables hold the values of column "{column}" in {responses.source}, which '
+                "may identify the units. Pass id= or, to match rows by position, remove that "
+                "column."
+            )
+
+
 def _index_ids(points: Any) -> list[str] | None:
     if not isinstance(points, pd.DataFrame | pd.Series):
         return None
@@ -109,16 +127,18 @@ def _index_ids(points: Any) -> list[str] | None:
     return row_ids(table, table.index_names)
 
 
-def _holders(table: Table, ids: set[str]) -> list[str]:
+def _holders(table: Table, columns: list[str], ids: set[str]) -> list[str]:
     """Return the columns that hold most of the ids."""
+    return [
+        column for column in columns if 2 * len(ids & _distinct_cells(table, column)) > len(ids)
+    ]
 
-    def holds(column: str) -> bool:
-        try:
-            return 2 * len(ids.intersection(table.labels(column)[1])) > len(ids)
-        except ValueError:  # a fault that matters only if the column is used
-            return False
 
-    return [column for column in table.columns if holds(column)]
+def _distinct_cells(table: Table, column: str) -> set[str]:
+    try:
+        return set(table.labels(column)[1])
+    except ValueError:  # a fault that matters only if the column is used
+        return set()
 
 
 def _chosen_units(table: Table, keys: list[str], chosen: Array, y: Responses) -> Responses:
@@ -148,6 +168,8 @@ def _predictor_rows(table: Table, keys: list[str], columns: Columns, y: Response
     if not shared:
         return X.set_axis(pd.Index(row_ids(table, keys), name=None if name in X else name))
     codes, ids = unit_codes(table, keys)
+    for key in keys:  # no second table would miss a unit that a slip has made
+        table.refuse_stray_ids(key)
     first = np.unique(codes, return_index=True)[1]
     for column in X:
         values = pd.factorize(X[column])[0]

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from ..limits import check_size
 from ..protocol import Array
-from ._files import check_size
 
 # Lets n · p be the whole number that it is on paper, whichever way the product was rounded.
 JUST_BELOW = 1 - 1e-12

@@ -9,7 +9,7 @@ import pandas as pd
 from ._conditions import Condition, filtered
 from ._densities import from_densities, from_quantiles
 from ._histograms import from_histograms
-from ._join import join
+from ._join import join, refuse_unnamed_ids
 from ._matrices import from_matrices
 from ._networks import from_adjacency, from_edges
 from ._responses import Responses
@@ -89,12 +89,14 @@ def load(
     shared = responses is None or (is_table(responses) and _same(responses, predictors))
     if is_table(predictors):
         predictors = as_table(predictors)
+    if is_table(responses) and not shared:
+        responses = as_table(responses)
     conditions, screening = [Condition.parse(text) for text in listed(where)], Screening(missing)
     if shared:
         predictors = table = filtered(as_table(predictors), conditions, screening)
         responses, conditions = table.without(table.find_all(columns)), []
     elif conditions and is_table(responses):
-        responses, own = as_table(responses), as_table(predictors)
+        own = as_table(predictors)
         theirs = [condition for condition in conditions if responses.like(condition.column)]
         responses = filtered(responses, theirs, screening)
         conditions = [c for c in conditions if c not in theirs or own.like(c.column)]
@@ -106,6 +108,8 @@ def load(
             f"Every column of {table.source} was read as a response. List the predictors in "
             "columns=."
         )
+    if y.ids is None and not shared and is_table(predictors) and is_table(responses):
+        refuse_unnamed_ids(predictors, responses)
     y.notes[:0] = screening.notes
     left = [condition.text for condition in conditions]
     return join(

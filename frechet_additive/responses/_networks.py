@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from .._phrases import quoted
 from ..errors import name_some
 from ..protocol import Array, SpaceLike
 from ._curves import COUNT_NAMES
@@ -13,7 +14,7 @@ from ._responses import Responses
 from ._screening import Invalid, Missing, Screening, name_units
 from ._stacks import check_matrices
 from ._table import as_table
-from ._text import as_text, quoted
+from ._text import as_text
 from ._units import id_columns, unit_codes
 
 
@@ -79,7 +80,9 @@ def from_edges(
     adjacency = np.zeros((len(ids), len(labels), len(labels)))
     np.add.at(adjacency, (units[order], first[order], second[order]), values[order])
     if not directed:
-        adjacency = np.where(adjacency == 0, adjacency.mT, adjacency)
+        stated = np.zeros(adjacency.shape, bool)
+        stated[units, first, second] = True
+        adjacency = np.where(stated, adjacency, adjacency.mT)
     return screening.finish(_laplacians(adjacency, directed, ids), ids, labels, space)
 
 

@@ -22,7 +22,7 @@ def read_ragged(
     if "offsets" in file.arrays:
         offsets = file.take("offsets", "offsets", numeric(1))
         rows = file.take("value", value, numeric(ndim))
-        if offsets[0] != 0 or offsets[-1] != len(rows) or np.any(offsets[1:] < offsets[:-1]):
+        if [*offsets[:1], *offsets[-1:]] != [0, len(rows)] or np.any(offsets[1:] < offsets[:-1]):
             raise ValueError(
                 f"The offsets in {file.path} do not rise from 0 to {len(rows)}, the number of "
                 "rows. Give the start of each unit, then the end of the last."

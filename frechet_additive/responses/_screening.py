@@ -7,12 +7,12 @@ from typing import Any, Literal
 
 import numpy as np
 
+from .._phrases import counted, quoted
 from ..errors import InvalidPointError, RowsError, name_some
 from ..geometry import check_points, find_faults
 from ..protocol import Array, Labels, SpaceLike
 from ..registry import resolve_space
 from ._responses import Responses
-from ._text import quoted
 
 Missing = Literal["raise", "drop"]
 Invalid = Literal["raise", "drop", "nearest"]
@@ -110,11 +110,6 @@ def name_units(ids: Labels, chosen: Any) -> list[str]:
     """Name the units of a mask by id or, without ids, by position."""
     rows = np.flatnonzero(chosen)
     return [f"Y[{row}]" for row in rows] if ids is None else quoted(ids[row] for row in rows)
-
-
-def counted(count: int, noun: str) -> str:
-    """Write a count with its noun."""
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def check_choice(option: str, value: Any, choices: Sequence[str]) -> None:

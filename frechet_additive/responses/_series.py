@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from .._phrases import quoted
 from ..errors import name_some
 from ..protocol import Array, SpaceLike
 from ._arrays import ArrayFile, is_array_file
@@ -12,8 +13,7 @@ from ._ragged import read_ragged
 from ._responses import Responses
 from ._screening import Invalid, Missing, Screening, check_choice
 from ._stacks import check_matrices
-from ._table import Columns, Table, as_table
-from ._text import quoted
+from ._table import Columns, Table, as_table, listed
 from ._units import Units, group_ragged, group_table, id_columns, is_table, unit_codes
 
 TIME_NAMES = ("time", "t", "timepoint", "timestamp", "date", "step", "frame", "volume_index")
@@ -114,7 +114,7 @@ def _second_moments(series: Array, standardise: bool, shrinkage: str | float | N
 def _read_table(
     table: Table, id: Any, value: Any, time: Any, variable: Any, screening: Screening
 ) -> tuple[Units, list[str]]:
-    clock = table.find_all(time) or table.like(*TIME_NAMES)
+    clock = _clock(table, time, value)
     variables = table.find_all(variable)
     taken = clock + variables + id_columns(table, id)
     values = table.find_all(value) or table.measured_columns(taken)
@@ -164,19 +164,38 @@ def _read_each(data: Any, id: Any, value: Any, time: Any, labels: Any) -> tuple[
     """Read one series for each unit, and match the columns of tables by name."""
     if isinstance(data, Mapping):
         id, data = list(data), data.values()
-    items = []
+    items, variables = [], listed(value)
     for item in data:
         if is_table(item):
             table = as_table(item)
-            if value is None:
-                clock = table.find_all(time) or table.like(*TIME_NAMES)
-                value = table.measured_columns(clock + table.index_names)
-                _refuse_counters(table.matrix(value), value, table)
-            item, labels = table.matrix(table.find_all(value)), value
+            names = table.find_all(value)
+            if not names:
+                names = table.measured_columns(_clock(table, time, value) + table.index_names)
+                _refuse_counters(table.matrix(names), names, table)
+            variables = variables or names
+            matched = table.find_all(variables)
+            if extra := [name for name in names if name not in matched]:
+                raise ValueError(
+                    f"{table.source} has {name_some(quoted(extra))}, which the first series "
+                    "lacks. List the variables in value=."
+                )
+            item, labels = table.matrix(matched), variables
         elif is_array_file(item):
             item = ArrayFile(item).take("value", value, lambda array: array.ndim == 2)
         items.append(item)
     return group_ragged(items, id), labels
+
+
+def _clock(table: Table, time: Any, value: Any) -> list[str]:
+    """Return the columns of time, unless a variable, such as a temperature T, could be one."""
+    clock = table.find_all(time) or table.like(*TIME_NAMES)
+    numeric = [column for column in clock if table.is_numeric(column)]
+    if time is None and value is None and ("T" in numeric or len(numeric) > 1):
+        raise ValueError(
+            f"{table.source} does not show whether {name_some(quoted(numeric))} is the time or a "
+            "variable. Pass time=, or list the variables in value=."
+        )
+    return clock
 
 
 def _refuse_counters(series: Array, names: list[str], table: Table) -> None:

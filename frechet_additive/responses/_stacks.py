@@ -7,9 +7,9 @@ import pandas as pd
 
 from .. import limits
 from ..geometry import as_points
+from ..limits import check_size
 from ..protocol import Array
 from ._arrays import ArrayFile, is_array_file
-from ._files import check_size
 from ._responses import Responses
 from ._table import is_labelled
 from ._text import as_text

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
@@ -62,8 +62,3 @@ def sorted_codes(names: Sequence[str]) -> tuple[Array, list[str]]:
     ordered = [distinct[position] for position in natural_order(distinct)]
     places = {name: place for place, name in enumerate(ordered)}
     return np.array([places.get(name, -1) for name in names], dtype=np.intp), ordered
-
-
-def quoted(names: Iterable[Any]) -> list[str]:
-    """Put names in quotes, for a message."""
-    return [f'"{name}"' for name in names]

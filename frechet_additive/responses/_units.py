@@ -8,13 +8,14 @@ import numpy as np
 import pandas as pd
 
 from .._compile import compiled
+from .._files import is_path
+from .._phrases import quoted
 from ..errors import name_some
 from ..protocol import Array
 from ._arrays import is_array_file
-from ._files import is_path
 from ._screening import Screening, name_units
 from ._table import Columns, Table, is_labelled
-from ._text import as_text, quoted, sorted_codes
+from ._text import as_text, sorted_codes
 
 ID_JOINER = "|"
 NO_ID = {"n/a", "N/A", "#N/A", "<NA>", "nan", "NaN", "NaT", "null", "NULL"}  # but NA is Namibia

@@ -62,6 +62,8 @@ def from_compositions(
     screening = Screening(missing, invalid)
     parts, ids, labels = _read_rows(data, id, value, screening)
     totals = parts.sum(axis=1, keepdims=True)
+    if value is None and screening.columns[2:]:
+        _refuse_total(parts, screening.columns)
     _refuse((parts < 0).any(axis=1) | (totals[:, 0] == 0), ids, "a negative part, or only zeros")
     roots = isinstance(resolve_space(space), Sphere)
     return screening.finish((parts / totals) ** (0.5 if roots else 1), ids, labels, space)
@@ -173,3 +175,14 @@ def _refuse(units: Any, ids: Any, fault: str) -> None:
     if units.any():
         named = name_some(name_units(ids, units))
         raise ValueError(f"Found {fault} in {named}. Correct the values, and check the columns.")
+
+
+def _refuse_total(parts: Array, names: list[str]) -> None:
+    """Keep a column of totals, which may be rounded, from passing as a part."""
+    rows = parts[parts.sum(axis=1) > 0]
+    halves = np.isclose(2 * rows, rows.sum(axis=1, keepdims=True), rtol=0.01, atol=0)
+    if len(rows) > 1 and halves.all(axis=0).any():
+        raise ValueError(
+            f'Column "{names[halves.all(axis=0).argmax()]}" is the sum of the others in every '
+            "row. List the parts in value=."
+        )

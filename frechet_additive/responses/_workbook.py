@@ -9,8 +9,9 @@ import openpyxl
 import pandas as pd
 
 from .. import limits
+from .._files import check_archive, naming_damage
 from ..errors import name_some
-from ._files import check_archive, check_size, naming_damage
+from ..limits import check_size
 from ._header import HEAD_ROWS, find_header, name_columns
 
 

@@ -12,8 +12,9 @@ import numpy as np
 
 from .. import limits
 from .._atomic import written_whole
+from .._files import check_archive, naming_damage
+from ..limits import check_size
 from ..protocol import Array
-from ..responses._files import check_archive, check_size, naming_damage
 
 KIND = "frechet-additive model"
 FORMAT = 1

@@ -14,6 +14,7 @@ from ..estimators import (
     Predictor,
 )
 from ..geometry import find_faults, geometry_for
+from ..means import resolve_solver
 from ..protocol import Array, GeodesicTransportSpace, SpaceLike
 from ..registry import resolve_space
 from ..smoothers import Periodic
@@ -99,6 +100,7 @@ def from_document(document: dict[str, Any], space: SpaceLike | None) -> FrechetR
         space = fitted if record["given"] is None else decode(record["given"])
 
     model: Any = schema.estimator(space, **parameters)
+    resolve_solver(model.solver)  # it raises for an unknown one
     _read_predictors(document, model)
     _read_geometry(document, model, fitted)
     schema.read(document["fit"], model)

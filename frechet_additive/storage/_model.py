@@ -5,9 +5,9 @@ from typing import Any
 
 from sklearn.exceptions import NotFittedError
 
+from .._files import existing_file
 from ..estimators import FrechetRegressor
 from ..protocol import SpaceLike
-from ..responses._files import existing_file
 from ._archive import read_archive, write_archive
 from ._document import SCHEMAS, from_document, to_document
 from ._values import MissingSpaceError

@@ -14,7 +14,9 @@ from ..means import SOLVERS
 from ..protocol import GeodesicTransportSpace
 from ..registry import get_space, name_of, provides
 from ..smoothers import Periodic
+from ._checks import require
 
+MAX_RANGE_LENGTH = 2**20
 SOLVER_NAMES = {solver: name for name, solver in SOLVERS.items()}
 SCALARS = {np.dtype(code).name: np.dtype(code).type for code in "?bhilqBHILQefd"}
 
@@ -62,6 +64,13 @@ def build_space(name: str, parameters: dict[str, Any]) -> GeodesicTransportSpace
     return get_space(name if provides(name) else short, **parameters)
 
 
+def _build_range(parts: list[int]) -> range:
+    """Build a range that is short enough to list: its three numbers may stand for any length."""
+    numbers = range(*parts)
+    require(not numbers[MAX_RANGE_LENGTH:], f"a range has over {MAX_RANGE_LENGTH:,} items")
+    return numbers
+
+
 # A subclass comes before its base.
 CODECS = {
     "numpy_date": Codec(np.datetime64, str, np.datetime64),
@@ -74,7 +83,7 @@ CODECS = {
     "decimal": Codec(Decimal, str, Decimal),
     "bytes": Codec(bytes, bytes.hex, bytes.fromhex),
     "tuple": Codec(tuple, list, tuple),
-    "range": Codec(range, lambda x: [x.start, x.stop, x.step], lambda parts: range(*parts)),
+    "range": Codec(range, lambda x: [x.start, x.stop, x.step], _build_range),
     "mapping": Codec(Mapping, lambda x: [list(pair) for pair in x.items()], dict),
     "object_array": Codec(np.ndarray, np.ndarray.tolist, lambda x: np.array(x, dtype=object)),
     "index": Codec(pd.Index, pd.Index.tolist, pd.Index),

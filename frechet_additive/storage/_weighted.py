@@ -6,7 +6,7 @@ import numpy as np
 
 from ..estimators import features_of
 from ..protocol import Array
-from ..smoothers import Whitening
+from ..smoothers import KERNELS, Whitening
 from ._checks import flag, numbers, require
 
 
@@ -52,6 +52,7 @@ def write_local(model: Any) -> dict[str, Any]:
 
 def read_local(record: dict[str, Any], model: Any) -> None:
     """Set the attributes of a local fit, on a model that has its geometry and predictors."""
+    require(model.kernel in KERNELS, "the kernel is unknown")
     features = _count_features(model)
     model.bandwidth_ = numbers(record, "bandwidths", len(model.predictors_), finite=False)
     model.centre_ = numbers(record, "centre", features)

@@ -31,6 +31,8 @@ def test_predictions_equal_those_of_python(kind, fit, command, days):
     assert f"91 units in {days['date'].nunique()} groups" in result.out
     assert f"{model.score(X, y, X['humid']):.3f}" in result.out
     assert result.err == ""
+    held = y[0].tobytes() in Path("delays.model").read_bytes()
+    assert held == ("holds the training data" in result.out) == (kind == "local")
 
 
 def test_without_terms_all_other_columns_are_predictors(fit, days):

@@ -147,7 +147,7 @@ def test_the_cdf_counts_an_atom_in_full():
 
 def test_an_open_bin_that_was_not_recognised_is_not_left_out():
     with pytest.raises(ValueError, match="closes none"):
-        r.from_histograms(pd.DataFrame({"0-4": [1], "5-9": [1], "older": [2]}), upper=20)
+        r.from_histograms(pd.DataFrame({"0-4": [1], "5-9": [1], "rest": [2]}), upper=20)
 
 
 def test_a_series_of_samples_keeps_its_index_as_ids():

@@ -109,6 +109,21 @@ def test_an_inconsistent_document_is_refused(change, model, path, edit):
         fa.load(path)
 
 
+@pytest.mark.parametrize(
+    ("parameter", "value", "cause"),
+    [
+        ("kernel", "gausian", "kernel is unknown"),
+        ("solver", None, "not a solver"),
+        ("terms", {"type": "range", "value": [0, 2**21, 1]}, "a range has over"),
+    ],
+)
+def test_a_damaged_parameter_is_refused(parameter, value, cause, X, quantiles, path, edit):
+    fa.save(fa.LocalFrechetRegressor("wasserstein").fit(X, quantiles), path)
+    edit(path, lambda document: document["parameters"].update({parameter: value}))
+    with pytest.raises(ValueError, match=cause):
+        fa.load(path)
+
+
 @pytest.mark.parametrize("limit", ["MAX_UNPACKED_BYTES", "MAX_MODEL_JSON_BYTES"])
 def test_the_limits_hold_for_both_directions(limit, model, path, monkeypatch):
     monkeypatch.setattr(limits, limit, 500)
