@@ -198,7 +198,7 @@ class AdditiveFrechetRegressor(FrechetRegressor):
     def _bandwidths(self, sample: Sample, responses: Array) -> Array:
         if self.bandwidth is None:
             return choose_bandwidths(sample, responses)
-        given = per_predictor(self.bandwidth, list(self.terms_))
+        given = per_predictor(self.bandwidth, self.terms_)
         return np.where([term.curved for term in sample.terms], given, np.inf)
 
     def _smoother(self, sample: Sample, responses: Array) -> AdditiveSmoother:

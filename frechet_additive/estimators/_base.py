@@ -13,7 +13,7 @@ from sklearn.exceptions import NotFittedError
 
 from ..errors import InvalidPointError, NoFrechetMeanError, name_row, name_some
 from ..geometry import find_faults, labels_of
-from ..means import sample_mean
+from ..means import resolve_solver, sample_mean
 from ..protocol import Array, Labels, Mask, SpaceLike
 from ..registry import get_space, registered
 from ._predictors import Table, encode
@@ -60,6 +60,7 @@ class FrechetRegressor(RegressorMixin, BaseEstimator, ABC):  # type: ignore[misc
         groups : array of shape (n,), optional
             Labels of the rows that depend on each other, such as one country's years.
         """
+        resolve_solver(self.solver)
         table = Table.of(X)
         training = Training.of(table, y, self.space, self.terms, sample_weight, groups)
         # Fit a copy, so that an error or an interruption leaves this estimator as it was.
@@ -128,11 +129,21 @@ class FrechetRegressor(RegressorMixin, BaseEstimator, ABC):  # type: ignore[misc
                 f"The points of Y have shape {geometry.point_shape}, but the model was fitted to "
                 f"points of shape {predictions.shape[1:]}. Convert both in the same way."
             )
+        labels = labels_of(y)
+        if labels and self.labels_ and labels != self.labels_ and set(labels) == set(self.labels_):
+            raise ValueError(
+                f"The columns of Y were {name_some(self.labels_)} in the fit. "
+                "Put them in that order."
+            )
         weights = relative_weights(sample_weight, table)
         mean = sample_mean(geometry, points, weights)
         error = weights @ geometry.distance(geometry.encode(predictions), points) ** 2
         variance = weights @ geometry.distance(mean, points) ** 2
-        return float(1 - error / variance if np.ptp(points, axis=0).any() else error == 0)
+        if len(points) < 2:
+            raise ValueError("R² needs at least two rows. To hold out single rows, use fa.compare.")
+        if (points == points[0]).all():
+            return float(np.allclose(predictions, geometry.decode(points), rtol=1e-9, atol=0))
+        return float(1 - error / variance)
 
     def _predict_block(self, X: Array, first: int) -> tuple[Array, list[int], dict[int, str]]:
         """Return predictions, the rows that have none, and the faults of the invalid ones."""
@@ -155,7 +166,9 @@ class FrechetRegressor(RegressorMixin, BaseEstimator, ABC):  # type: ignore[misc
         if not hasattr(self, "predictors_"):
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
         columns = table.columns
-        if table.named and [p.name for p in self.predictors_] != list(range(self.n_features_in_)):
+        names = [predictor.name for predictor in self.predictors_]
+        # A model fitted to an array takes a DataFrame with names of its own by position.
+        if table.named and (names != list(range(len(names))) or set(names) <= set(table.names)):
             by_name = dict(zip(table.names, columns, strict=True))
             absent = [f'"{p.name}"' for p in self.predictors_ if p.name not in by_name]
             if absent:
@@ -190,17 +203,24 @@ class FrechetRegressor(RegressorMixin, BaseEstimator, ABC):  # type: ignore[misc
         super().__setstate__(state)
 
 
-def per_predictor(bandwidth: Any, names: list[Any]) -> Array:
+def per_predictor(bandwidth: Any, kinds: dict[Any, Any]) -> Array:
     """Validate a ``bandwidth`` parameter: one number, or one for each predictor."""
-    given = [bandwidth.get(name) for name in names] if isinstance(bandwidth, dict) else bandwidth
+    given = (
+        [
+            bandwidth.get(name, np.inf if kind in ("categorical", "constant") else 0)
+            for name, kind in kinds.items()
+        ]
+        if isinstance(bandwidth, dict)
+        else bandwidth
+    )
     try:
-        bandwidths = np.broadcast_to(np.asarray(given, dtype=float), len(names)).copy()
+        bandwidths = np.broadcast_to(np.asarray(given, dtype=float), len(kinds)).copy()
     except (TypeError, ValueError):
         bandwidths = np.zeros(1)
     if not np.all(bandwidths > 0):
         raise ValueError(
             f"bandwidth is {bandwidth!r}. Pass None to choose it from the data, one positive "
-            f"number, or one for each of the {len(names)} predictors."
+            f"number, or one for each of the {len(kinds)} predictors."
         )
     return bandwidths
 

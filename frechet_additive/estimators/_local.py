@@ -13,6 +13,7 @@ from ._predictors import features_of
 from ._training import Training
 
 MOST_FEATURES = 200
+REACH = 2  # bandwidths beyond the training range, after which a Gaussian fit holds its value
 
 
 class LocalFrechetRegressor(FrechetRegressor):
@@ -78,7 +79,7 @@ class LocalFrechetRegressor(FrechetRegressor):
                 sample, features, owners, responses, self.kernel
             )
         else:
-            self.bandwidth_ = per_predictor(self.bandwidth, list(self.terms_))
+            self.bandwidth_ = per_predictor(self.bandwidth, self.terms_)
         # Past this width a kernel is flat to rounding, and a finite scale keeps the slopes.
         spans = np.ptp(features, axis=0)
         self.scale_ = np.minimum(self.bandwidth_[owners], np.where(spans > 0, 1e8 * spans, 1e8))
@@ -87,6 +88,10 @@ class LocalFrechetRegressor(FrechetRegressor):
 
     def _predict(self, X: Array) -> tuple[Array, Mask]:
         queries = (features_of(self.predictors_, X)[0] - self.centre_) / self.scale_
+        if self.kernel == "gaussian":  # further out, its slope would rest on two or three rows
+            queries = np.clip(
+                queries, self.features_.min(axis=0) - REACH, self.features_.max(axis=0) + REACH
+            )
         weights, reached = local_weights(self.features_, self.weights_, queries, self.kernel)
         weights[~reached] = self.weights_
         means, solved = signed_means(self.geometry_, self.points_, weights, self.solver)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ import pandas as pd
 from sklearn.utils import check_array
 
 from ..errors import name_row, name_some
+from ..geometry import own_ids
 from ..limits import MAX_CATEGORY_LEVELS
 from ..protocol import Array, Labels
 from ..smoothers import Kind, features, parse_kind
@@ -23,13 +25,18 @@ class Table:
     columns: Any  # a list of columns, or an array with one in each row
     ids: Labels
     named: bool
+    index: Any = None
 
     @classmethod
     def of(cls, X: Any) -> "Table":
         """Split a DataFrame or a two-dimensional array."""
         X = X.to_frame() if isinstance(X, pd.Series) else X
         if not isinstance(X, pd.DataFrame):
-            if not (type(X) is np.ndarray and X.ndim == 2 and X.dtype.kind == "f" and X.size):
+            if isinstance(X, np.ma.MaskedArray):
+                X = X.astype(float).filled(np.nan)
+            elif isinstance(X, list | tuple):  # NumPy would turn numbers beside text into text
+                X = np.array(X, dtype=object)
+            if not (type(X) is np.ndarray and X.ndim == 2 and X.dtype.kind in "fO" and X.size):
                 X = check_array(X, dtype=None, ensure_all_finite=False, input_name="X")
             return cls(list(range(X.shape[1])), X.T, None, named=False)
         if X.empty:
@@ -37,7 +44,9 @@ class Table:
         if X.columns.has_duplicates:
             repeated = name_some(X.columns[X.columns.duplicated()])
             raise ValueError(f"X has more than one column named {repeated}. Rename or drop one.")
-        return cls(X.columns.tolist(), [column for _, column in X.items()], ids_of(X), named=True)
+        return cls(
+            X.columns.tolist(), [column for _, column in X.items()], ids_of(X), True, X.index
+        )
 
     def __len__(self) -> int:
         return len(self.columns[0])
@@ -46,7 +55,7 @@ class Table:
 def ids_of(data: Any) -> Labels:
     """Return the ids of rows. An index of integers that has no name holds only positions."""
     if not isinstance(data, pd.DataFrame | pd.Series):
-        return getattr(data, "ids", None)
+        return own_ids(data)
     index = data.index
     return None if index.name is None and index.dtype.kind in "iu" else index
 
@@ -62,17 +71,19 @@ class Predictor:
     @classmethod
     def infer(cls, name: Any, column: Any, kind: Kind | None, used: Array | slice) -> "Predictor":
         """Describe a column from the ``used`` rows. Without a ``kind``, follow its type."""
-        if column.dtype.kind in "mM":
+        content = _content(column)
+        if content == "dates" and kind != "categorical":
             raise ValueError(
                 f'Column "{name}" holds dates or durations. Turn it into a number, such as the '
                 "day of the year, or drop it from X and pass it as groups."
             )
         if kind is None:
-            kind = "smooth" if _holds_numbers(column) else "categorical"
+            kind = "smooth" if content == "numbers" else "categorical"
         if kind != "categorical":
             return cls(name, kind)
         values = np.asarray(column, dtype=object)[used]
-        levels = pd.Categorical(values).categories.tolist()
+        ordered = column.array[used] if isinstance(column.dtype, pd.CategoricalDtype) else values
+        levels = pd.Categorical(ordered).remove_unused_categories().categories.tolist()
         if len(levels) > MAX_CATEGORY_LEVELS or len(levels) == len(values) > 2:
             raise ValueError(
                 f'Column "{name}" has {len(levels)} levels in {len(values)} rows; a category needs '
@@ -111,13 +122,14 @@ class Predictor:
         values = np.where(pd.isna(values), np.nan, values)
         try:
             return values.astype(float)
-        except ValueError:
+        except (TypeError, ValueError) as error:
             row = np.flatnonzero(
                 pd.isna(pd.to_numeric(values, errors="coerce")) & pd.notna(values)
             )[0]
-            raise ValueError(
+            raise (TypeError if isinstance(values[row], dict | list) else ValueError)(
                 f'{name_row("X", row, ids)}, column "{self.name}", is {values[row]!r} where a '
-                f'number belongs. Correct it, or pass terms={{{self.name!r}: "categorical"}}.'
+                f'number belongs. Correct it, or pass terms={{{self.name!r}: "categorical"}}. '
+                f"({error})"
             ) from None
 
 
@@ -165,14 +177,34 @@ def features_of(predictors: list[Predictor], X: Array) -> tuple[Array, Array]:
     return features([p.kind for p in predictors], [len(p.levels or ()) for p in predictors], X)
 
 
-def _holds_numbers(column: Any) -> bool:
-    """Tell whether a column is numeric. Text that is mostly numbers is: its words are slips."""
-    if column.dtype.kind in "iuf" or column.dtype.kind == "b" or column.dtype == "category":
-        return bool(column.dtype.kind in "iuf")
-    values = pd.Series(np.asarray(column, dtype=object)).dropna()
-    if pd.api.types.infer_dtype(values) == "boolean":
-        return False
-    if pd.api.types.infer_dtype(values) != "string":
-        return bool(values.map(type).ne(str).mean() > 0.5)
-    distinct = pd.to_numeric(values.drop_duplicates(), errors="coerce")
-    return bool(distinct.notna().mean() > 0.5 and distinct.notna().sum() > 10)
+def _content(column: Any) -> str:
+    """Tell whether a column holds "numbers", "dates" or "labels".
+
+    Text that mostly looks like numbers or dates is not labels: it was read wrongly, or has slips.
+    A few codes that are all digits are labels.
+    """
+    if column.dtype.kind in "iufbmM" or isinstance(column.dtype, pd.CategoricalDtype):
+        return (
+            "numbers"
+            if column.dtype.kind in "iuf"
+            else "dates"
+            if column.dtype.kind in "mM"
+            else "labels"
+        )
+    values = pd.Series(
+        pd.Series(np.asarray(column, dtype=object)).dropna().to_numpy(), dtype=object
+    )
+    inferred = pd.api.types.infer_dtype(values)
+    if inferred in ("date", "datetime", "time", "timedelta", "period"):
+        return "dates"
+    if inferred in ("floating", "integer", "mixed-integer-float", "decimal"):
+        return "numbers"
+    if inferred != "string":
+        numeric = values.map(lambda value: isinstance(value, Real) and not isinstance(value, bool))
+        return "numbers" if numeric.mean() > 0.5 else "labels"
+    distinct = values.drop_duplicates().str.strip()
+    if distinct.str.match(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}").mean() > 0.5:
+        return "dates"
+    numeric = distinct.str.fullmatch(r"[-+$€£]?\.?\d[\d., ]*(?:[eE][-+]?\d+)?%?")
+    codes = len(distinct) <= 10 and distinct.str.isdigit().all()
+    return "numbers" if numeric.mean() > 0.5 and not codes else "labels"

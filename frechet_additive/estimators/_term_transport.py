@@ -29,7 +29,10 @@ class TermTransport:
             check_points(geometry.space, stack, "point")
             start = geometry.encode(stack)[0]
         X = np.zeros((np.size(values), len(model.bases)))
-        X[:, self.term] = self.predictor.encode(np.ravel(values), None)
+        X[:, self.term] = self.predictor.encode(
+            np.asarray(values, dtype=None if self.predictor.levels is None else object).ravel(),
+            None,
+        )
         targets = model.targets(Design(model.bases, X), self.term)
         moved = geometry.decode(geometry.transport(model.centres[self.term], targets, start))
         check_points(geometry.space, moved, "The transported point")

@@ -59,8 +59,7 @@ def responses_for(table: Table, y: Any, space: SpaceLike) -> tuple[Geometry, Arr
     geometry, points = resolve_geometry(
         space, y, "Y", ids if ids is not None or _length(y) != len(table) else table.ids
     )
-    if ids is not None and table.ids is not None and list(ids) != list(table.ids):
-        return geometry, points[match_ids(table.ids, ids)]
+    points = _aligned(points, y, "Y", table)
     if len(points) != len(table):
         raise ValueError(
             f"X has {len(table)} rows but Y has {len(points)}. Give one response for each row, "
@@ -73,11 +72,12 @@ def relative_weights(sample_weight: Any, table: Table) -> Array:
     """Validate sample weights and scale them to sum 1."""
     if sample_weight is None:
         return np.full(len(table), 1 / len(table))
-    weights = _one_for_each_row(sample_weight, "sample_weight", table).astype(float)
+    given = _one_for_each_row(sample_weight, "sample_weight", table)
+    weights = pd.to_numeric(given, errors="coerce").astype(float)
     bad = np.flatnonzero(~(np.isfinite(weights) & (weights >= 0)))
     if len(bad):
         raise ValueError(
-            f"{name_row('sample_weight', bad[0], table.ids)} is {weights[bad[0]]}. Weights must be "
+            f"{name_row('sample_weight', bad[0], table.ids)} is {given[bad[0]]}. Weights must be "
             "finite and not negative; zero drops a row."
         )
     if not weights.any():
@@ -91,13 +91,37 @@ def _length(y: Any) -> int | None:
 
 
 def _one_for_each_row(values: Any, name: str, table: Table) -> Array:
-    array, ids = np.asarray(values), ids_of(values)
+    if isinstance(values, str):
+        raise ValueError(
+            f'{name} is the text "{values}". Pass the column itself, as in table["{values}"].'
+        )
+    listed = isinstance(values, list | tuple)  # each item is one value, whatever its type
+    array = pd.Series(values).to_numpy() if listed else np.asarray(values)
     if array.shape != (len(table),):
         raise ValueError(
             f"{name} has shape {array.shape} but X has {len(table)} rows. Give one value a row."
         )
-    if ids is not None and table.ids is not None and list(ids) != list(table.ids):
-        return np.asarray(array[match_ids(table.ids, ids)])
+    return _aligned(array, values, name, table)
+
+
+def _aligned(array: Array, given: Any, name: str, table: Table) -> Array:
+    """Put the rows of what was ``given`` in the order of X, where both have ids."""
+    ids = ids_of(given)
+    if ids is not None and table.ids is not None:
+        return array if list(ids) == list(table.ids) else array[match_ids(table.ids, ids)]
+    if table.index is not None and isinstance(given, pd.DataFrame | pd.Series):
+        ours, theirs = table.index, given.index
+        if (
+            not ours.equals(theirs)
+            and len(ours) == len(theirs)
+            and ours.is_unique
+            and ours.isin(theirs).all()
+        ):
+            raise ValueError(
+                f"X and {name} have the same index in different orders, so it is unclear how their "
+                f"rows pair. Pass {name}.loc[X.index] to pair them by index, or {name}.to_numpy() "
+                "by position."
+            )
     return array
 
 

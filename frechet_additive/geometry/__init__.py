@@ -3,7 +3,7 @@
 from ._frames import AmbientFrame, Frame, TangentFrame
 from ._geometry import Geometry, TangentGeometry
 from ._landmarks import LandmarkFrame
-from ._points import as_points, check_points, find_faults, labels_of
+from ._points import as_points, check_points, find_faults, labels_of, own_ids
 from ._resolve import frame_at, geometry_for, resolve_geometry
 from ._synthetic import combine, pairwise_average
 
@@ -21,6 +21,7 @@ __all__ = [
     "frame_at",
     "geometry_for",
     "labels_of",
+    "own_ids",
     "pairwise_average",
     "resolve_geometry",
 ]

@@ -7,12 +7,13 @@ import numpy as np
 from ..protocol import Array
 from ._frames import Frame
 from ._geometry import Geometry
-from ._synthetic import combine
+from ._synthetic import combine, step_beside
 
 MOST_LANDMARKS = 200
 # Angles are measured on triangles shrunk to this size, where curvature no longer bends them.
 SHRINK = 2.0**-10
 HALVINGS = 6
+CORRECTIONS = 8
 RESIDUAL_STEP = 1 / 32
 
 
@@ -54,9 +55,30 @@ class LandmarkFrame(Frame):
         return np.ascontiguousarray(np.linalg.solve(self.factor, products).T)
 
     def points(self, coordinates: Array) -> Array:
-        coefficients = np.linalg.solve(self.factor.T, np.atleast_2d(coordinates).T)
-        points = combine(self.geometry, self.base, self.landmarks, coefficients, HALVINGS)
-        return points.reshape(coordinates.shape[:-1] + self.geometry.shape)
+        geometry, wanted = self.geometry, np.atleast_2d(coordinates)
+        points = self._pushed_out(wanted)
+        # Doubling by Γ follows a geodesic on a manifold, but bends among distributions.
+        gaps = wanted - self.coordinates(points)
+        rows = np.arange(len(wanted))
+        for _ in range(CORRECTIONS):
+            rows = rows[
+                np.linalg.norm(gaps[rows], axis=1)
+                > 1e-3 * np.linalg.norm(wanted[rows], axis=1) + 1e-6 * self.factor[0, 0]
+            ]
+            if not len(rows):
+                break
+            trial = step_beside(
+                geometry, points[rows], self.base, self._pushed_out(gaps[rows]), HALVINGS
+            )
+            left = wanted[rows] - self.coordinates(trial)
+            closer = np.linalg.norm(left, axis=1) < 0.9 * np.linalg.norm(gaps[rows], axis=1)
+            rows = rows[closer]
+            points[rows], gaps[rows] = trial[closer], left[closer]
+        return points.reshape(coordinates.shape[:-1] + geometry.shape)
+
+    def _pushed_out(self, coordinates: Array) -> Array:
+        coefficients = np.linalg.solve(self.factor.T, coordinates.T)
+        return combine(self.geometry, self.base, self.landmarks, coefficients, HALVINGS)
 
     def residuals(self, fitted: Array, observed: Array) -> Array:
         # The derivative of the coordinates along the way from the fit to the observation.

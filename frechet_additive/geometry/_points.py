@@ -11,7 +11,11 @@ from ..protocol import Array, GeodesicTransportSpace, Labels
 def as_points(points: Any, name: str = "Y") -> Array:
     """Convert a stack of points to float64."""
     try:
-        stack = np.asarray(points)
+        if hasattr(points, "isna") and np.any(points.isna()):  # pandas' NA is no float
+            points = points.astype(object).where(~points.isna(), np.nan)
+        stack = np.asarray(
+            np.ma.filled(points.astype(float), np.nan) if np.ma.isMaskedArray(points) else points
+        )
         if stack.dtype.kind == "c":
             raise ValueError("Complex data not supported")
         if stack.dtype == object and stack.ndim == 1:  # a column whose cells are arrays
@@ -33,6 +37,12 @@ def labels_of(points: Any) -> Labels:
     """Return the labels of a point's last axis: those of ``fa.responses``, or column names."""
     labels = points.columns if hasattr(points, "columns") else getattr(points, "labels", None)
     return None if labels is None else list(labels)
+
+
+def own_ids(points: Any) -> Labels:
+    """Return the ids that the result of ``fa.responses`` carries."""
+    ids = getattr(points, "ids", None)
+    return None if callable(ids) else ids  # a masked array has a method of that name
 
 
 def find_faults(space: GeodesicTransportSpace, points: Array) -> dict[int, str]:

@@ -7,7 +7,7 @@ from ..registry import resolve_space
 from ._frames import Frame, TangentFrame
 from ._geometry import ChartGeometry, FlatGeometry, Geometry, TangentGeometry
 from ._landmarks import LandmarkFrame
-from ._points import as_points, check_points, labels_of
+from ._points import as_points, check_points, labels_of, own_ids
 
 
 def resolve_geometry(
@@ -15,10 +15,12 @@ def resolve_geometry(
 ) -> tuple[Geometry, Array]:
     """Validate users' points, and return their geometry and their working points."""
     stack = as_points(points, name)
-    space = resolve_space(space)
+    named, space = isinstance(space, str), resolve_space(space)
+    if named and type(getattr(points, "space", None)) is type(space):
+        space = points.space  # converted responses know the parameters, such as their bounds
     if hasattr(space, "adapt"):
         space = resolve_space(space.adapt(stack.shape[1:], labels_of(points)))
-    check_points(space, stack, name, getattr(points, "ids", None) if ids is None else ids)
+    check_points(space, stack, name, own_ids(points) if ids is None else ids)
     geometry = geometry_for(space, stack[0, ...])
     return geometry, geometry.encode(stack)
 

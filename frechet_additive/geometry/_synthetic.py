@@ -68,3 +68,12 @@ def combine(
     for _ in range(doublings):
         result = move(base, result, result)
     return result
+
+
+def step_beside(geometry: Geometry, points: Array, a: Array, b: Array, halvings: int) -> Array:
+    """Return exp(log b − log a) at each of ``points``, however far they are from a and b."""
+    near_a, near_b = (geometry.geodesic(points, end, 2.0**-halvings) for end in (a, b))
+    result = geometry.transport(near_a, near_b, points)
+    for _ in range(halvings):
+        result = geometry.transport(points, result, result)
+    return result

@@ -16,14 +16,10 @@ class Dependence:
     """The design effect of each term: its sandwich variance over its naive variance.
 
     Groups raise it, and so do unequal weights and outliers in rows of high leverage.
-    ``declared`` tells whether the sample has groups or unequal weights.
     """
 
     def __init__(self, modes: Modes) -> None:
-        self.modes, sample = modes, modes.sample
-        self.declared = sample.groups is not None or bool(
-            np.ptp(sample.weights) > 1e-12 / len(sample)
-        )
+        self.modes = modes
 
     def inflation(
         self, responses: Array, coefficients: Array, inverse: Array
@@ -34,30 +30,39 @@ class Dependence:
         """
         modes, sample = self.modes, self.modes.sample
         residuals = modes.residuals(responses, coefficients)
+        naive = np.einsum("i,id,id->d", sample.weights, residuals, residuals) / len(sample) + 1e-300
+        if not sample.plain:
+            self._leave_units_out(residuals, inverse)
         if sample.groups is None:
             sandwich = self._row_leverages @ np.square(residuals, out=residuals)
         else:
             sandwich = np.array(
                 [self._group_variance(j, residuals) for j in range(len(modes.blocks))]
             )
-            np.square(residuals, out=residuals)
-        if self.declared:
-            # The fit absorbs part of each unit's noise: a share as large as its mean leverage.
-            sandwich /= max(1 - float(np.vdot(inverse, self._between)), 0.2)
-        naive = sample.weights @ residuals / len(sample) + 1e-300
         return np.maximum(sandwich.sum(axis=1) / naive.sum(), 1), np.maximum(sandwich / naive, 1)
+
+    def _leave_units_out(self, residuals: Array, inverse: Array) -> None:
+        """Give each unit the mean residual that it would have in a fit without it.
+
+        A fit that passes through the means of a few groups would otherwise hide their noise.
+        """
+        modes, units = self.modes, self.modes.sample.units
+        sums = self._unit_sums(np.ones((len(units), 1))).tocsr()
+        masses, spread = sums.sum(axis=1), modes.rotation @ inverse @ modes.rotation.T
+        leverages, rows = masses.copy(), sums @ modes.design.matrix()
+        for start in range(0, len(masses), 10_000):
+            block = slice(start, start + 10_000)
+            dense = rows[block].toarray()
+            leverages[block] += np.vecdot(rows[block] @ spread, dense) / masses[block]
+        absorbed = sums @ residuals
+        absorbed *= (leverages / np.maximum(1 - leverages, 1e-4) / masses)[:, None]
+        residuals += absorbed if modes.sample.groups is None else absorbed[units]
 
     @cached_property
     def _row_leverages(self) -> Array:
         values = (self.modes.values(j, MEASURED_MODES) for j in range(len(self.modes.blocks)))
         squares = np.array([np.vecdot(v, v) / max(v.shape[1], 1) for v in values])
         return np.asarray(squares * self.modes.sample.weights**2)
-
-    @cached_property
-    def _between(self) -> Array:
-        modes = self.modes
-        sums = self._unit_sums(np.ones((len(modes.sample), 1))) @ modes.design.matrix()
-        return np.asarray(modes.rotation.T @ (sums.T @ sums).toarray() @ modes.rotation)
 
     def _group_variance(self, term: int, residuals: Array) -> Array:
         values = self.modes.values(term, MEASURED_MODES)

@@ -24,7 +24,7 @@ def features(kinds: list[Kind], levels: list[int], X: Array) -> tuple[Array, Arr
         elif kind == "categorical":
             parts.append(np.arange(count)[:, None] == x)
         else:
-            parts.append(x[None][: kind != "constant"])
+            parts.append(np.empty((0, len(x))) if kind == "constant" else x[None])
     owners = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
     return np.concatenate(parts, dtype=float).T, owners
 

@@ -72,7 +72,7 @@ class GroupFits:
     def inflations(self, fit: GroupFit, terms: list[int], directions: Array) -> Array:
         """Return the design effects (terms, r), at least 1, that remain in directions (D, r)."""
         found, weights = np.ones((len(terms), directions.shape[1])), self.modes.sample.weights
-        if not self.grouped and np.ptp(weights) <= 1e-12 / len(weights):
+        if self.modes.sample.plain:
             return found
         discounted = (fit.residuals - (fit.discounts[:, None] * fit.means)[self.units]) @ directions
         naive = (

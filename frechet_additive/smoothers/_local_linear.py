@@ -146,5 +146,5 @@ def _node_weights(basis: Basis, gram: Array, bandwidths: Array) -> Array:
     u0, u1 = (kernel @ shares)[..., None], (tilted @ shares)[..., None]
     v1, v2 = np.vecdot(kernel, moments)[..., None], np.vecdot(tilted, moments)[..., None]
     # Where one value holds all the weight there is no slope, and this gives its plain average.
-    v2 = v2 + 1e-9 * np.minimum(scale, 1) ** 2 * u0
+    v2 = v2 + 1e-12 * np.abs(v2) + 1e-9 * np.minimum(scale, 1) ** 2 * u0
     return np.asarray((kernel * v2 - tilted * v1) / (u0 * v2 - u1 * v1))

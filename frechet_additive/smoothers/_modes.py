@@ -10,7 +10,7 @@ from scipy.linalg import null_space
 from scipy.linalg.lapack import dsygvd
 
 from .._compile import compiled
-from ..protocol import Array
+from ..protocol import Array, Mask
 from ._bases import Basis, Spline
 from ._design import Design, slices
 from ._sample import Sample
@@ -76,15 +76,36 @@ def _modes(basis: Basis, gram: Array) -> tuple[Array, Array]:
         return null_space(roots[None]) / roots[:, None], np.zeros(basis.size - 1)
     if basis.outside == "continue":
         return _line(basis.knots, 1, gram)[:, None], np.zeros(1)
+    roughness = _roughness(basis.knots, basis.size)
+    if not basis.period:
+        line = _line(basis.knots, 3, gram)
+        pull = roughness @ line
+        roughness -= np.outer(pull, pull) / (line @ pull)  # the least over every added line
     # This pencil is definite even where gaps and ties leave the Gram matrix singular.
     stiffness = basis.size**-3.0
-    support, vectors, _ = dsygvd(gram, gram + stiffness * _roughness(basis.knots, basis.size))
+    support, vectors, failed = dsygvd(gram, gram + stiffness * roughness)
+    if failed:
+        raise ValueError(
+            "A smooth term has all but a vanishing share of the sample weight on one value. Make "
+            'the weights less extreme, or the term "linear".'
+        )
     kept = slice(-2, -1 - np.count_nonzero(support > 1e-9), -1)  # the last is the constant
     vectors = vectors[:, kept] / np.sqrt(support[kept])
     frequencies = (np.maximum(1 / support[kept] - 1, 0) / stiffness) ** (1 / 6)
     if not basis.period and len(frequencies):
-        vectors[:, 0], frequencies[0] = _line(basis.knots, 3, gram), 0
-    return vectors - shares @ vectors, frequencies
+        vectors[:, 0], frequencies[0] = line, 0
+    return _bridged(vectors - shares @ vectors, basis, shares > 1e-12), frequencies
+
+
+def _bridged(vectors: Array, basis: Spline, reached: Mask) -> Array:
+    """Cross each gap in the data by a straight line, where the penalty would swing wide."""
+    if not reached.all():
+        places = np.convolve(basis.knots[1:-1], np.ones(3) / 3, "valid")[: basis.size]
+        for vector in vectors.T:
+            vector[~reached] = np.interp(
+                places[~reached], places[reached], vector[reached], period=basis.period
+            )
+    return vectors
 
 
 def _line(knots: Array, degree: int, gram: Array) -> Array:
@@ -96,9 +117,9 @@ def _line(knots: Array, degree: int, gram: Array) -> Array:
 
 @compiled
 def _roughness(knots: Array, size: int) -> Array:
-    """Return the penalty of cubic B-splines, which is ω⁶ + ω⁴ on a wave of frequency ω.
+    """Return the penalty of cubic B-splines, about ω⁶ + ω⁴ on a wave of frequency ω.
 
-    Third derivatives order the modes, and second ones put the line before the parabola. Each is
+    Third derivatives order the modes, and lower ones leave only a constant free. Each is
     measured in units of the local knot spacing, so that a skewed predictor is even-handed.
     """
     pieces = len(knots) - 7
@@ -112,9 +133,10 @@ def _roughness(knots: Array, size: int) -> Array:
                 width = (t[k + 3] - t[k + 3 - span]) / span / unit
                 for a in range(4):
                     derivative[k, a] = (derivative[k + 1, a] - derivative[k, a]) / width
-            for a in range(4 if span < 3 else 0):
+            share = (0.02 if span == 3 else 1) / span / pieces
+            for a in range(4):
                 for b in range(4):
                     for k in range(span):
-                        product = derivative[k, a] * derivative[k, b] / span / pieces
+                        product = share * derivative[k, a] * derivative[k, b]
                         roughness[(piece + a) % size, (piece + b) % size] += product
     return roughness

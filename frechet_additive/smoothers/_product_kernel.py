@@ -59,24 +59,43 @@ def choose_product_bandwidths(
 ) -> Array:
     """Return each predictor's bandwidth, by leaving out one row, or one group, at a time."""
     rows = sample.shuffled(responses)[:MOST_ROWS]
-    spreads = np.sqrt(np.bincount(owners, sample.weights @ features**2, len(sample.terms)))
+    # One far value must not set the scale, so the quartiles cap each standard deviation.
+    deviations = np.sqrt(sample.weights @ features**2)
+    ordered = np.sort(features[rows], axis=0)
+    middle = ordered[-1 - len(rows) // 4] - ordered[len(rows) // 4]
+    deviations = np.where(middle > 0, np.minimum(deviations, middle), deviations)
+    spreads = np.sqrt(np.bincount(owners, deviations**2, len(sample.terms)))
     spreads = np.where(spreads > 0, spreads, 1) * (1 if kernel == "gaussian" else 2.2)
     features, responses, weights, units = (
         a[rows] for a in (features, responses, sample.weights, sample.units)
     )
     queries = slice(min(max(300_000 // (1 + len(owners)) ** 2, 100), MOST_QUERIES))
     hidden = units[queries, None] == units
+    # Nor may the wild extrapolation to one isolated row outweigh all the others.
+    squares = np.vecdot(responses, responses)
+    caps = 4 * (squares[queries] + squares.mean())
 
     def error(exponents: Array) -> float:
         scaled = features / (spreads * 2.0**exponents)[owners]
         signed, reached = local_weights(scaled, weights, scaled[queries], kernel, hidden)
         gaps = signed @ responses - responses[queries]
-        return float(weights[queries] @ np.vecdot(gaps, gaps)) if reached.all() else np.inf
+        return (
+            float(weights[queries] @ np.minimum(np.vecdot(gaps, gaps), caps))
+            if reached.all()
+            else np.inf
+        )
 
     exponents = _search(error, len(spreads), np.unique(owners))
     # The best bandwidth shrinks as n^(−1 / (p + 4)) in the number of independent units.
     used = len(np.unique(units)) / (sample.units.max() + 1)
-    return np.asarray(spreads * 2.0**exponents * used ** (1 / (len(spreads) + 4)))
+    # On a grid of values, a kernel that misses the neighbours would make the fit a staircase.
+    floors = [np.median(np.diff(term.values)) / 3 if term.curved else 0 for term in sample.terms]
+    return np.asarray(
+        np.maximum(
+            spreads * 2.0**exponents * used ** (1 / (len(spreads) + 4)),
+            np.multiply(floors, 1 if kernel == "gaussian" else 3.3),
+        )
+    )
 
 
 def _search(error: Callable[[Array], float], size: int, active: Array) -> Array:

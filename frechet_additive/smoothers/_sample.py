@@ -1,6 +1,7 @@
 """The predictors' side of a training set: terms, values, weights and groups."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -35,6 +36,11 @@ class Sample:
     def units(self) -> Array:
         """The code of each row's independent unit: its group, or else the row itself."""
         return np.arange(len(self)) if self.groups is None else self.groups
+
+    @cached_property
+    def plain(self) -> bool:
+        """Whether the rows are independent and of equal weight."""
+        return self.groups is None and bool(np.ptp(self.weights) <= 1e-12 / len(self))
 
     def without(self, dropped: list[int]) -> "Sample":
         """Return the sample in which these terms have no effect."""

@@ -19,6 +19,8 @@ NODES_PER_PIECE = 6
 # With more strong directions than this for each term, the directions only sort the modes by
 # size, and all do best under the pilot's penalty.
 LOW_RANK_PER_TERM = 2
+# Independent rows of equal noise show design effects up to about this by chance.
+NOTABLE_INFLATION = 1.4
 
 
 @dataclass(frozen=True)
@@ -137,48 +139,58 @@ class SplineSmoother(AdditiveSmoother):
         return Band(penalty, root.T @ root, directions, shares)
 
     def _pilot(self, responses: Array, cross: Array) -> Band:
-        if not self._dependence.declared:
-            return self._band(self.penalties.choose(cross, self.total, self.inflation))
-        # Start stiff: a fit that already follows the groups' noise would hide their dependence.
-        pilot = self._band(self.penalties.halving(2.0))
-        for _ in range(3):
-            self.inflation, _ = self._dependence.inflation(
+        if self.sample.plain:
+            pilot, rounds = self._band(self.penalties.choose(cross, self.total, self.inflation)), 1
+        else:
+            # Start stiff: a fit that already follows the groups' noise hides their dependence.
+            pilot, rounds = self._band(self.penalties.halving(2.0)), 3
+        for _round in range(rounds):
+            inflation, _ = self._dependence.inflation(
                 responses, pilot.inverse @ cross, pilot.inverse
             )
-            pilot = self._band(self.penalties.choose(cross, self.total, self.inflation))
+            if self.sample.plain and inflation.max() < NOTABLE_INFLATION:
+                break
+            self.inflation = inflation
+            pilot = self._band(self.penalties.choose(cross, self.total, inflation))
         return pilot
 
     def _split(self, pilot: Band, responses: Array, cross: Array) -> list[Band]:
-        modes = self.modes
-        directions, energies = principal_directions(self.penalties.root(pilot.penalty) @ cross)
-        hat = pilot.inverse @ modes.gram
-        residual_count = max(len(self.sample) - 1 - 2 * hat.trace() + np.vdot(hat, hat.T), 1)
-        responses, cross = responses @ directions, cross @ directions
-        coefficients = pilot.inverse @ cross
-        _, inflation = self._dependence.inflation(responses, coefficients, pilot.inverse)
-        totals = self.sample.weights @ np.square(responses, out=responses)
+        """Return the bands of the directions in which the pilot fit is more than noise."""
+        modes, hat = self.modes, pilot.inverse @ self.modes.gram
+        freedom = np.maximum(modes.by_term(hat.diagonal()), 0)
+        # Each term has a say in proportion to what its rows can tell.
+        say = np.repeat(self.inflation**-0.5, [block.stop - block.start for block in modes.blocks])
+        directions, energies = principal_directions(
+            self.penalties.root(pilot.penalty) @ (say[:, None] * cross)
+        )
+
+        along, cross_along = responses @ directions, cross @ directions
+        coefficients = pilot.inverse @ cross_along
+        totals = np.einsum("i,id,id->d", self.sample.weights, along, along)
+        explained = np.vecdot(coefficients.T, cross_along.T)
         squares = np.vecdot(coefficients.T, coefficients.T @ modes.gram)
-        removed, floor = 2 * energies - squares, RESOLUTION * self.total
+        removed, floor = 2 * explained - squares, RESOLUTION * self.total
+        residual_count = max(len(self.sample) - 1 - 2 * hat.trace() + np.vdot(hat, hat.T), 1)
         noise = np.maximum(totals - removed, floor) / residual_count
         total_noise = max(self.total - removed.sum(), floor) / residual_count
 
         # One row of the fit holds the noise of its worst term, and df counts in such rows.
-        worst = inflation.max(axis=0)
-        df = np.maximum(modes.by_term(hat.diagonal()), 0) @ inflation / worst
-        shares, strong = shrinkage(energies, noise * worst, total_noise * self.inflation.max(), df)
-        shares = np.minimum(shares * energies / squares, 1)  # less what the penalty has shrunk
-        if strong.sum() > LOW_RANK_PER_TERM * np.count_nonzero(modes.by_term(hat.diagonal())):
+        _, inflation = self._dependence.inflation(along, coefficients, pilot.inverse)
+        relative = inflation / self.inflation[:, None]
+        worst = relative.max(axis=0)
+        shares, strong = shrinkage(energies, noise * worst, total_noise, freedom @ relative / worst)
+        shares = np.minimum(shares * explained / squares, 1)  # less what the penalty has shrunk
+        if strong.sum() > LOW_RANK_PER_TERM * np.count_nonzero(freedom):
             if strong.sum() > len(directions) / 3:  # too little is left to be worth dropping
                 return [pilot]
             strong[:] = False
 
         found = []
         for members in bands(energies / noise / worst, np.flatnonzero(strong)):
-            scaled, total = (
-                cross[:, members] / np.sqrt(noise[members]),
-                (totals / noise)[members].sum(),
+            scaled = cross_along[:, members] / np.sqrt(noise[members])
+            penalty = self.penalties.choose(
+                scaled, (totals / noise)[members].sum(), inflation[:, members].mean(axis=1)
             )
-            penalty = self.penalties.choose(scaled, total, inflation[:, members].mean(axis=1))
             found.append(self._band(penalty, directions[:, members], shares[members]))
         weak = ~strong & (shares > 0)
         if weak.any():

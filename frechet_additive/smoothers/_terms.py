@@ -1,6 +1,7 @@
 """The kinds of term, and the basis that each takes for its predictor."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,6 +9,9 @@ import numpy as np
 
 from ..protocol import Array
 from ._bases import Basis, Levels, Spline
+
+# Towards a gap, each piece is this many times as long as the one before.
+GRADE = 2
 
 
 @dataclass(frozen=True)
@@ -34,13 +38,13 @@ def parse_kind(kind: Any, column: Any) -> Kind:
     """Check one value of the ``terms`` parameter."""
     if isinstance(kind, Periodic) or kind in ("smooth", "linear", "categorical"):
         return kind  # type: ignore[no-any-return]
-    try:
-        return Periodic(float(kind.removeprefix("periodic=") if "=" in kind else "none"))
-    except (AttributeError, TypeError, ValueError):
-        raise ValueError(
-            f'The term of column "{column}" is {kind!r}. Use "smooth", "linear", "categorical", '
-            'or "periodic=" followed by a positive period, as in "periodic=24".'
-        ) from None
+    if isinstance(kind, str) and kind.startswith("periodic="):
+        with suppress(ValueError):
+            return Periodic(float(kind.removeprefix("periodic=")))
+    raise ValueError(
+        f'The term of column "{column}" is {kind!r}. Use "smooth", "linear", "categorical", '
+        'or "periodic=" followed by a positive period, as in "periodic=24".'
+    )
 
 
 @dataclass(frozen=True)
@@ -54,7 +58,7 @@ class Term:
     def of(cls, kind: Kind, x: Array) -> "Term":
         """Describe a column. A curve through two values is a line, and through one is nothing."""
         values = np.sort(x % kind.period if isinstance(kind, Periodic) else x)
-        tied = values[1:] == values[:-1]
+        tied = values[1:] - values[:-1] <= 1e-14 * np.abs(values[1:])  # equal but for rounding
         values = values[np.append(True, ~tied)] if tied.any() else values
         if kind == "smooth" and len(values) == 2:
             kind = "linear"
@@ -83,12 +87,33 @@ class Term:
             return Spline(values[[0, -1]], 1, "continue")
         if self.kind != "smooth":
             return Levels(int(values[-1]) + 1 if self.kind == "categorical" else 1)
-        # Breaks are even on a scale halfway between the values and their ranks, so a skewed
-        # predictor gets detail where its data are, and its tail is not one long piece.
-        scale = (values - values[0]) / (values[-1] - values[0]) + np.arange(len(values)) / (
-            len(values) - 1
-        )
-        pieces = min(pieces, 2 * len(values))
-        return Spline(
-            np.unique(np.interp(np.arange(pieces + 1) * 2 / pieces, scale, values)), degree
-        )
+        return Spline(_graded(_breaks(values, min(pieces, 2 * len(values)))), degree)
+
+
+def _breaks(values: Array, pieces: int) -> Array:
+    """Return breaks that are even on a scale halfway between the values and their ranks.
+
+    So a skewed predictor gets detail where its data are. No gap counts for more than a quarter
+    of the range that is left without the three widest, lest an outlier take half the breaks.
+    """
+    steps = values[1:] - values[:-1]
+    if len(steps) > 10:
+        steps = np.minimum(steps, np.partition(steps, -3)[:-3].sum() / 4)
+    scale = np.concatenate([[0], np.cumsum(steps / steps.sum() + 1 / len(steps))])
+    breaks = np.interp(np.arange(pieces + 1) * scale[-1] / pieces, scale, values)
+    breaks[-1] = values[-1]
+    return np.unique(breaks)
+
+
+def _graded(breaks: Array) -> Array:
+    """Split each piece that is far longer than a neighbour, so that no spline spans both scales."""
+    while True:
+        widths = breaks[1:] - breaks[:-1]
+        after, before = widths[1:] > GRADE**2 * widths[:-1], widths[:-1] > GRADE**2 * widths[1:]
+        if not (after.any() or before.any()):
+            return breaks
+        added = [
+            (breaks[1:-1] + GRADE * widths[:-1])[after],
+            (breaks[1:-1] - GRADE * widths[1:])[before],
+        ]
+        breaks = np.union1d(breaks, np.concatenate(added))

@@ -43,7 +43,7 @@ def test_a_composed_prediction_applies_the_first_transport_first(from_model):
     point = model.base_point_
     for j, transport in model.transports_.items():
         (point,) = transport([X[0, j]], point)
-    assert model.composed_
+    assert model.combination_ == "composed"
     np.testing.assert_allclose(point, model.predict(X[:1])[0], atol=1e-12)
 
 
@@ -60,7 +60,7 @@ def test_effects_that_add_in_quantiles_are_not_forced_to_compose(rng):
     X = rng.uniform(size=(300, 2))
     truth = 10 * X[:, :1] + (1 + X[:, 1:]) * np.linspace(-1, 1, 30)
     model = additive("wasserstein").fit(X, truth + rng.normal(0, 0.1, (300, 1)))
-    assert not model.composed_
+    assert model.combination_ == "tangent"
     assert error(model, X, truth) < 5e-4
 
 
@@ -149,3 +149,38 @@ def test_the_summary_lists_each_term(rng):
     lines = additive().fit(X, X["age"]).summary().splitlines()
     assert lines[1].startswith("Converged")
     assert lines[-1].split() == ["sex", "categorical", "1.0"]
+
+
+@pytest.mark.parametrize("far", [99, 999_999])
+def test_one_far_value_neither_erases_a_term_nor_makes_it_swing(far, rng):
+    x = rng.uniform(size=(200, 1))
+    truth = np.sin(6 * x[:, 0])
+    x[0] = far
+    model = additive().fit(x, truth + rng.normal(0, 0.1, 200))
+    assert error(model, x[1:], truth[1:]) < 2e-3
+    assert np.abs(model.predict(np.geomspace(1, far, 300)[:, None])).max() < 3
+
+
+def test_a_gap_in_the_data_is_bridged_tamely(rng):
+    x = rng.uniform(size=(200, 1)) + 100 * rng.integers(0, 2, (200, 1))
+    model = additive().fit(x, np.sin(6 * x[:, 0]) + rng.normal(0, 0.1, 200))
+    assert np.abs(model.predict(np.linspace(0, 101, 2000)[:, None])).max() < 4
+
+
+def test_the_noise_of_a_few_groups_is_not_interpolated(rng):
+    groups = np.repeat(range(6), 30)
+    X = np.column_stack([np.array([0, 0.1, 0.11, 0.5, 0.51, 1])[groups], rng.uniform(size=180)])
+    shifts = np.array([0, 0.5, -0.5, 0.5, -0.5, 0])[groups]
+    y = X[:, 0] + 3 * np.sin(6 * X[:, 1]) + shifts + rng.normal(0, 0.1, 180)
+    effect = additive().fit(X, y, groups=groups).transports_[0]([0.25, 0.75])
+    assert effect[1] - effect[0] == pytest.approx(0.5, abs=0.3)
+
+
+def test_directions_spread_round_the_circle_add_in_the_plane(rng):
+    X = rng.uniform(-1, 1, size=(600, 2))
+    truth, Y = (
+        v / np.linalg.norm(v, axis=1)[:, None] for v in (X, X + rng.normal(0, 0.2, X.shape))
+    )
+    model = additive("sphere").fit(X, Y)
+    assert model.combination_ == "ambient"
+    assert error(model, X, truth) < 0.03

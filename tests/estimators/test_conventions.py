@@ -178,3 +178,42 @@ def test_an_unseen_category_and_a_missing_column_are_named(estimator, table):
         model.predict(changed(X, (2, 1), "c"))
     with pytest.raises(ValueError, match='lacks the column "site"'):
         model.predict(X[["age"]])
+
+
+@pytest.mark.parametrize(
+    ("column", "message"),
+    [
+        (lambda x: x.map("{:.3f}".format).str.replace(".", ","), "where a number belongs"),
+        (lambda x: x.map("{:.0%}".format), "where a number belongs"),
+        (lambda x: (5 * x).astype(int).astype(str).mask(x.index == 3, "?"), r"X\[3\].*is '\?'"),
+        (lambda x: x.map(lambda v: f"2024-01-{int(10 + 9 * v)}"), "holds dates"),
+        (lambda x: pd.to_datetime(9 * x, unit="D").dt.date, "holds dates"),
+    ],
+)
+def test_misread_numbers_and_dates_never_become_categories(column, message, table):
+    X, Y = table
+    with pytest.raises(ValueError, match=message):
+        fa.AdditiveFrechetRegressor("wasserstein").fit(X.assign(age=column(X["age"])), Y)
+
+
+def test_an_index_in_two_orders_and_masked_entries_are_refused(table):
+    X, Y = table
+    model = fa.GlobalFrechetRegressor("wasserstein")
+    with pytest.raises(ValueError, match="same index in different orders"):
+        model.fit(X.sort_values("age"), pd.DataFrame(Y))
+    with pytest.raises(ValueError, match=r"Y\[0\] contains NaN"):
+        model.fit(X, np.ma.masked_equal(Y, Y[0, 0]))
+
+
+def test_lists_and_integer_names_mean_what_a_named_table_does(estimator, table):
+    X, Y = table
+    expected = estimator("wasserstein").fit(X, Y).predict(X)
+    model = estimator("wasserstein").fit(X.to_numpy().tolist(), Y)
+    np.testing.assert_allclose(model.predict(X.set_axis([0, 1], axis=1)[[1, 0]]), expected)
+
+
+def test_a_column_that_differs_only_by_rounding_is_constant(estimator, table):
+    X, Y = table
+    assert (
+        estimator("wasserstein").fit(X.assign(c=[0.3, 0.1 + 0.2] * 30), Y).terms_["c"] == "constant"
+    )

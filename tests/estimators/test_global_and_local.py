@@ -70,3 +70,11 @@ def test_a_prediction_that_overflows_is_refused(from_model):
     X, Y, _ = from_model("log_cholesky", 40)
     with pytest.raises(fa.InvalidPointError, match=r"no valid prediction for X\[0\]"):
         fa.GlobalFrechetRegressor("log_cholesky").fit(X, Y).predict([[1e6, 1e6, -1e6]])
+
+
+def test_a_far_value_upsets_neither_the_bandwidth_nor_extrapolation(rng):
+    x = rng.uniform(size=(200, 1))
+    y = np.sin(6 * x[:, 0]) + rng.normal(0, 0.1, 200)
+    assert np.abs(fa.LocalFrechetRegressor("euclidean").fit(x, y).predict([[5], [-50]])).max() < 2
+    x[0] = 999
+    assert fa.LocalFrechetRegressor("euclidean").fit(x, y).bandwidth_[0] < 0.1

@@ -95,3 +95,14 @@ def test_categorical_and_periodic_terms_work_on_single_points(estimator, rng):
 def test_a_method_that_returns_nan_is_named():
     with pytest.raises(ValueError, match=r"distance gives NaN.*check_space"):
         fa.frechet_mean([[1.0], [-2.0]], "fold_change")
+
+
+def test_distributions_that_shift_by_more_than_their_width_are_fitted_as_well(rng):
+    X = rng.uniform(size=(120, 2))
+    truth = 3 * np.sin(4 * X[:, :1]) + (1 + 0.3 * X[:, 1:]) * np.linspace(-1, 1, 30) ** 3
+    Y = truth + rng.normal(0, 0.1, (120, 1))
+    full, stripped = (
+        np.mean((fa.AdditiveFrechetRegressor(space).fit(X, Y).predict(X) - truth) ** 2)
+        for space in ("wasserstein", Stripped("wasserstein"))
+    )
+    assert stripped < 1.5 * full
