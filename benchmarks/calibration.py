@@ -74,7 +74,21 @@ class Design:
         return (values[0] - values[1].mean(axis=0)) * [1, 1, self.strength]
 
 
-class Distributions:
+class Responses:
+    """How a space's responses arise from the terms' effects (n, 3) and from errors (n, width)."""
+
+    period = None  # of the summary
+    combination = None  # if given, bands count only where the fit combines the terms in this way
+    weak = 7  # times noise / √n is the strength at which power is measured
+
+    def draw(self, effects, errors):
+        return self.observe(self.truth(effects), errors)
+
+    def move(self, start, end, point):
+        return fa.get_space(self.name).transport(start, end, point)
+
+
+class Distributions(Responses):
     """The terms shift, stretch and skew a normal distribution; the noise does all three."""
 
     name, width = "wasserstein", 3
@@ -89,11 +103,14 @@ class Distributions:
         bounded = np.column_stack([errors[:, 0], 1.5 * np.tanh(errors[:, 1:])])
         return truth + bounded @ self.shapes
 
+    def move(self, start, end, point):
+        return point + end - start  # a contrast of distributions is one of their quantiles
+
     def summary(self, points):
         return points[:, 26]
 
 
-class Matrices:
+class Matrices(Responses):
     """Log-Cholesky matrices. Each term has a direction of its own in the chart."""
 
     name = "log_cholesky"
@@ -113,7 +130,7 @@ class Matrices:
         return points[:, 0, 1] / np.sqrt(points[:, 0, 0] * points[:, 1, 1])
 
 
-class Directions:
+class Directions(Responses):
     """Three transports of the sphere, composed, and noise in the tangent plane."""
 
     name, width = "sphere", 3
@@ -137,11 +154,49 @@ class Directions:
         return np.arctan2(points[:, 0], points[:, 2])
 
 
+class Winds(Responses):
+    """Directions all round the circle, whose mean vector is a sum of the terms' vectors.
+
+    The noise is a wrapped normal angle, as wide as the length of the mean vector demands.
+    """
+
+    name, width, period, weak, combination = "sphere", 1, 2 * np.pi, 28, "ambient"
+    centre = np.array([0.22, 0.0])
+    directions = np.array([[0.05, 0.42], [0.4, 0.0], [0.12, -0.16]])
+
+    def truth(self, effects):
+        return fa.get_space(self.name).retract(self.centre + effects @ self.directions)
+
+    def draw(self, effects, errors):
+        means = (self.centre + effects @ self.directions) @ [1, 1j]
+        spreads = np.sqrt(-2 * np.log(np.minimum(np.abs(means), 1)))
+        angles = np.angle(means) + spreads * errors[:, 0] / Design.noise_scale
+        return np.column_stack([np.cos(angles), np.sin(angles)])
+
+    def summary(self, points):
+        return np.arctan2(points[:, 1], points[:, 0])
+
+
+class Turns(Winds):
+    """Angles that add, under wrapped normal noise of 80 degrees."""
+
+    combination = "composed"
+
+    def truth(self, effects):
+        angles = 0.7 * effects.sum(axis=1)
+        return np.column_stack([np.cos(angles), np.sin(angles)])
+
+    def draw(self, effects, errors):
+        return self.truth(np.column_stack([effects, 2 * errors / Design.noise_scale]))
+
+
 SPACES = {
     "Wasserstein": Distributions,
     "log-Cholesky": partial(Matrices, 3),
     "sphere": Directions,
     "log-Cholesky 10 × 10": partial(Matrices, 10),
+    "winds": Winds,
+    "turns": Turns,
 }
 DESIGNS = {
     "independent": Design(),
@@ -161,9 +216,9 @@ DESIGNS = {
 
 def draw(space, design, rng, centred_on=None):
     X = design.predictors(rng)
-    truth = space.truth(design.effects(X, X if centred_on is None else centred_on))
+    effects = design.effects(X, X if centred_on is None else centred_on)
     groups = np.arange(len(X)) // design.group_size if design.group_size > 1 else None
-    return X, space.observe(truth, design.errors(rng, X, space.width)), groups
+    return X, space.draw(effects, design.errors(rng, X, space.width)), groups
 
 
 def tests(space, design, rng):
@@ -171,7 +226,7 @@ def tests(space, design, rng):
     null = term_tests(model, *draw(space, replace(design, strength=0), rng), random_state=rng)
     found = {"level": null.p_value[2] <= 0.05, "level, nonlinear": null.p_nonlinear[1] <= 0.05}
     if rng.uniform() < 0.25:  # power needs fewer samples
-        weak = replace(design, strength=design.noise_scale * 7 / np.sqrt(design.rows))
+        weak = replace(design, strength=design.noise_scale * space.weak / np.sqrt(design.rows))
         power = term_tests(model, *draw(space, weak, rng), random_state=rng)
         found["power"] = power.p_value[2] <= 0.05
     return found
@@ -180,24 +235,29 @@ def tests(space, design, rng):
 def bands(space, design, rng):
     X, y, groups = draw(space, design, rng)
     model, covered = fa.AdditiveFrechetRegressor(space.name), []
+    if space.combination and model.fit(X, y, groups=groups).combination_ != space.combination:
+        return {"counted": False}
     base = space.summary(space.truth(np.zeros((1, 3))))
     for j, band in effect_bands(model, X, y, groups, random_state=rng).items():
         truth = space.truth(design.effects(np.tile(band.grid, (3, 1)).T, X) * np.eye(3)[j])
         covered.append([band.contains(truth).all(), band.contains(truth, False).mean()])
         if j == 0:
             summary, change = (
-                band.summarise(space.summary, change=True),
+                band.summarise(space.summary, change=True, period=space.period),
                 space.summary(truth) - base,
             )
+    if space.period:
+        change -= space.period * np.round((change - summary.estimate) / space.period)
     profiles = np.array([[0.3, 0.3, 0.3], [0.7, 0.6, 0.8]])
     contrast = contrast_band(model, X, y, *profiles, groups, n_resamples=250, random_state=rng)
     start, end = space.truth(design.effects(profiles, X))
-    moved = fa.get_space(space.name).transport(start, end, contrast.reference[0])
+    moved = space.move(start, end, contrast.reference[0])
     return {
         **{f"term {j + 1}": whole for j, (whole, _) in enumerate(covered)},
         "pointwise": np.mean(covered, axis=0)[1],
         "summary": np.all((summary.lower <= change) & (change <= summary.upper)),
         "contrast": contrast.contains(moved)[0],
+        "counted": True,
     }
 
 

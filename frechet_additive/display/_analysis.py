@@ -21,6 +21,7 @@ from ..inference import (
     compare,
     diagnose,
     effect_bands,
+    may_bend,
     term_importance,
     term_tests,
 )
@@ -123,8 +124,7 @@ class Analysis:
 
     def may_bend(self, name: Any) -> bool:
         """Tell whether a term has a straight line to depart from."""
-        term = self.sample.terms[list(self.model.terms_).index(name)]
-        return term.kind in ("smooth", "linear") and len(term.values) > 2
+        return may_bend(self.sample.terms[list(self.model.terms_).index(name)])
 
     def attempt(self, part: str, compute: Callable[[], Part]) -> Part | None:
         """Return a part of the report, or record why there is none."""

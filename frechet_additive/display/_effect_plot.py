@@ -15,7 +15,7 @@ from matplotlib.patches import Patch
 
 from ..estimators import AdditiveFrechetRegressor
 from ..inference import Band
-from ..protocol import Array, Quantity
+from ..protocol import Array
 from ._description import entries_of
 from ._effects import Effect, Effects, effect_curves, with_bands
 from ._figure import COLOURS, FAINT, INK, MUTED, Plot, label_axes, literal, new_plot, quieten
@@ -94,7 +94,7 @@ def plot_effects(
     if mapped:
         coarse = grid if isinstance(grid, Mapping) else MAP_GRID
         _draw_map(panels[-1], effect_curves(model, "map", terms, coarse, bands))
-    _add_legend(figure, found.baseline, shown, bands)
+    _add_legend(figure, found, shown, bands)
     return figure
 
 
@@ -229,8 +229,9 @@ def _draw_map(axes: Axes, places: Effects) -> None:
 
 
 def _add_legend(
-    figure: Plot, baseline: Quantity, shown: Array, bands: Mapping[Any, Band] | None
+    figure: Plot, found: Effects, shown: Array, bands: Mapping[Any, Band] | None
 ) -> None:
+    baseline = found.baseline
     entries, keys = entries_of(baseline)["entry"], list[tuple[Any, str]]()
     for k, colour in zip(shown, COLOURS, strict=False):
         name = literal(number(entries[k]), 48)
@@ -243,7 +244,10 @@ def _add_legend(
         keys.append((Line2D([], [], color=FAINT), f"the other {len(entries) - len(shown)}"))
     if bands:
         level = next(iter(bands.values())).level
-        keys.append((Patch(color=MUTED, alpha=0.25), f"{100 * level:g}% confidence band"))
+        name = f"{100 * level:g}% confidence band"
+        if any(effect.unbounded for effect in found.terms):
+            name += " (full height: the data set no limit)"
+        keys.append((Patch(color=MUTED, alpha=0.25), name))
     room = int(14 * figure.get_figwidth()) // (max(len(name) for _, name in keys) + 7)
     rows = math.ceil(len(keys) / max(room, 1))
     figure.legend(

@@ -37,6 +37,11 @@ class Effect:
         """Whether the values stand apart, and make no curve."""
         return self.grid.dtype == object or len(np.unique(self.grid)) <= 2
 
+    @property
+    def unbounded(self) -> bool:
+        """Whether the band is infinite at some value."""
+        return self.band is not None and bool(np.isinf(self.band.upper).any())
+
     def turns(self, period: float | None) -> Array:
         """Return what to add to each change, so that a curve of angles never jumps by a turn."""
         if period is None or self.discrete:
@@ -123,7 +128,8 @@ def effects(
         entries also have a ``row`` and a ``column``. ``change`` is ``estimate`` − ``baseline``,
         the shorter way round for angles, and ``size`` is the distance that the whole point
         moves. With bands, ``lower`` and ``upper`` bound the change over the whole grid at once,
-        and the ``pointwise_`` pair at each value alone.
+        and the ``pointwise_`` pair at each value alone. They are infinite where the data set no
+        limit: see ``Band``.
 
     Examples
     --------

@@ -17,7 +17,7 @@ from sklearn.base import clone
 
 from .._atomic import writable, written_whole
 from ..estimators import FrechetRegressor
-from ..inference import check_count, own_columns
+from ..inference import FEWEST_RESAMPLES, check_count, own_columns
 from ._analysis import FINEST_GRID, Analysis
 from ._description import entries_of
 from ._effect_plot import plot_effects
@@ -30,7 +30,6 @@ from ._wording import noun, number, subject, term_name
 
 # The figures show the most important terms; the tables list all.
 EFFECT_PANELS, TRANSPORT_COLUMNS = 12, 4
-FEWEST_RESAMPLES = 20
 # An extreme is no headline where its band is so many times wider than is usual for its term.
 SHAKY = 5
 
@@ -126,6 +125,7 @@ def _effects_part(
         "noun": noun(found.baseline, response),
         "picked": found.baseline.values.size > len(COLOURS),
         "extremes": [_extremes(found, effect, bands, response) for effect in found.terms],
+        "unbounded": [x for x in ranked if bands and np.isinf(bands[x].radius).any()],
         "curves": _image(banded or curves()),
         "curve_count": min(len(ranked), EFFECT_PANELS),
         "transports": _image(transports),

@@ -1,13 +1,14 @@
 from ._anova import FrechetAnova as FrechetAnova
 from ._anova import frechet_anova as frechet_anova
+from ._arguments import FEWEST_RESAMPLES as FEWEST_RESAMPLES
 from ._arguments import check_additive as check_additive
 from ._arguments import check_count as check_count
+from ._arguments import own_columns as own_columns
 from ._band import Band as Band
 from ._band import SummaryBand as SummaryBand
 from ._compare import compare as compare
 from ._diagnostics import Diagnostics as Diagnostics
 from ._diagnostics import diagnose as diagnose
-from ._diagnostics import own_columns as own_columns
 from ._effect_bands import contrast_band as contrast_band
 from ._effect_bands import effect_bands as effect_bands
 from ._friso import FrisoPath as FrisoPath
@@ -16,4 +17,5 @@ from ._importance import term_importance as term_importance
 from ._regions import PredictionRegions as PredictionRegions
 from ._regions import prediction_regions as prediction_regions
 from ._runner import run_tasks as run_tasks
+from ._term_tests import may_bend as may_bend
 from ._term_tests import term_tests as term_tests

@@ -8,19 +8,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..geometry import Frame, as_points, check_points
+from ..geometry import as_points, check_points
 from ..protocol import Array, Mask
+from ._linearisation import Linearisation
 from ._runner import run_tasks
 from ._sampling_error import SamplingError, pointwise_level
 
 Summary = Callable[[Array], Any]
 
-
-def shifted(frame: Frame, points: Array, vectors: Array) -> Array:
-    """Move working points by vectors of a frame. This undoes ``frame.residuals``."""
-    if frame.geometry.linear:
-        return frame.geometry.exp(points, vectors)
-    return frame.geometry.transport(frame.base, frame.points(vectors), points)
+# A distance below this share of the points' own size is rounding.
+ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)
@@ -51,10 +48,10 @@ class Resamples:
     """What it takes to draw a band's points again.
 
     ``rows`` and ``reference_rows`` (m, k) combine the coefficients of ``error`` into the errors of
-    the working points ``centres`` and ``references``.
+    the places ``centres`` and ``references``.
     """
 
-    frame: Frame
+    linear: Linearisation
     centres: Array
     references: Array
     rows: Array
@@ -74,11 +71,30 @@ class Resamples:
         """Return the summaries in one batch of resamples."""
         return self.summarised(summary, change, self.error.draws(*batch))
 
-    def _values(self, summary: Summary, points: Array, rows: Array, draws: Array) -> Array:
+    def distances(self, change: bool, draws: Array) -> Array:
+        """Return how far errors (k, b, D) of the coefficients move each centre, of shape (m, b).
+
+        With ``change``, the reference errs too, and the move between them starts at its estimate.
+        """
+        geometry, found = self.linear.frame.geometry, []
+        draws = np.concatenate([np.zeros_like(draws[:, :1]), draws], axis=1)
+        for k, (centre, row) in enumerate(zip(self.centres, self.rows, strict=True)):
+            ends = self._moved(centre, row, draws)
+            if change:
+                own = k % len(self.references)
+                starts = self._moved(self.references[own], self.reference_rows[own], draws)
+                ends = geometry.transport(starts, ends, starts[0])
+            found.append(geometry.distance(ends[0], ends[1:]))
+        return np.array(found)
+
+    def _moved(self, place: Array, row: Array, draws: Array) -> Array:
+        return self.linear.points(self.linear.shifted(place, np.tensordot(row, draws, 1)))
+
+    def _values(self, summary: Summary, places: Array, rows: Array, draws: Array) -> Array:
         values = []
-        for point, row in zip(points, rows, strict=True):
-            moved = shifted(self.frame, point, np.tensordot(row, draws, 1))
-            found = np.asarray(summary(self.frame.geometry.decode(moved)), dtype=float)
+        for place, row in zip(places, rows, strict=True):
+            moved = self._moved(place, row, draws)
+            found = np.asarray(summary(self.linear.frame.geometry.decode(moved)), dtype=float)
             if found.shape[:1] != moved.shape[:1] or not np.isfinite(found).all():
                 raise ValueError(
                     f"For {len(moved)} point(s) the summary returned an array of shape "
@@ -105,7 +121,8 @@ class Band:
         Where the move to ``points`` starts: the base point, or the baseline's prediction.
     radius, pointwise_radius : arrays of shape (m,)
         In the space's distance. The first holds over the whole grid at once. A radius is
-        infinite where the data cannot show the error, as for a category seen in one unit only.
+        infinite where the data cannot show the error, as for a category seen in one unit only,
+        and where directions are too evenly spread to have a mean that the data can tell.
     level : float
     """
 
@@ -120,7 +137,7 @@ class Band:
 
     def contains(self, points: Any, simultaneous: bool = True) -> Mask:
         """Tell whether each ball holds its point of a stack (m, ...), or one single point."""
-        geometry, stack = self._resamples.frame.geometry, as_points(points, "points")
+        geometry, stack = self._resamples.linear.frame.geometry, as_points(points, "points")
         stack = stack[None] if stack.shape == geometry.point_shape else stack
         if stack.shape not in (self.points.shape, self.points[:1].shape):
             raise ValueError(
@@ -128,12 +145,14 @@ class Band:
                 f"{self.points.shape} with one for each grid value."
             )
         check_points(geometry.space, stack, "points")
-        distances = geometry.distance(geometry.encode(self.points), geometry.encode(stack))
-        return np.asarray(distances <= (self.radius if simultaneous else self.pointwise_radius))
+        centres = geometry.encode(self.points)
+        radius = self.radius if simultaneous else self.pointwise_radius
+        slack = ROUNDING * np.abs(centres).max()
+        return np.asarray(geometry.distance(centres, geometry.encode(stack)) <= radius + slack)
 
     def to_frame(self) -> pd.DataFrame:
         """Return each grid ``value``, the ``size`` d(reference, point) and the two radii."""
-        geometry = self._resamples.frame.geometry
+        geometry = self._resamples.linear.frame.geometry
         size = geometry.distance(geometry.encode(self.reference), geometry.encode(self.points))
         radii = {"radius": self.radius, "pointwise_radius": self.pointwise_radius}
         return pd.DataFrame({"value": self.grid, "size": size, **radii})

@@ -8,11 +8,16 @@ import numpy as np
 import pandas as pd
 
 from ..estimators import AdditiveFrechetRegressor, GlobalFrechetRegressor
-from ..means import sample_mean
 from ..protocol import Array, SpaceLike
-from ..smoothers import Sample
 from ._arguments import check_count
-from ._folds import Fold, held_out_distances, random_folds, warn_of_unseen
+from ._folds import (
+    Fold,
+    held_out_distances,
+    mean_distances,
+    pooled_ratios,
+    random_folds,
+    warn_of_unseen,
+)
 from ._runner import run_tasks
 from ._study import Study
 
@@ -87,8 +92,8 @@ def compare(
         errors[fold.test] += found
         squares[fold.test] += found**2
         tested[fold.test] += 1
-    r2, r2_se = _ratio(sample, squares[:, :1] - squares, squares[:, :1])
-    mper, mper_se = _ratio(sample, errors[:, :1] - errors, tested)
+    r2, r2_se = pooled_ratios(sample, squares[:, :1] - squares, squares[:, :1])
+    mper, mper_se = pooled_ratios(sample, errors[:, :1] - errors, tested)
     return pd.DataFrame(
         {"r2": r2, "r2_se": r2_se, "mper": mper, "mper_se": mper_se},
         index=pd.Index(["mean", *rivals], name="model"),
@@ -126,16 +131,5 @@ def _given_folds(study: Study, splits: Any) -> list[Fold]:
 
 def _score_fold(study: Study, rivals: dict[str, Any], fold: Fold) -> Array:
     """Return the errors (test rows, models), the mean's first."""
-    geometry, points = study.training.geometry, study.training.points
-    mean = sample_mean(geometry, points[fold.train], study.training.sample.weights[fold.train])
     errors = [held_out_distances(study, name, model, fold) for name, model in rivals.items()]
-    return np.column_stack([geometry.distance(mean, points[fold.test]), *errors])
-
-
-def _ratio(sample: Sample, above: Array, below: Array) -> tuple[Array, Array]:
-    """Return ratios of weighted sums, and their standard errors by the delta method."""
-    total = sample.weights @ below
-    ratios = sample.weights @ above / total
-    influence = np.zeros((sample.units.max() + 1, above.shape[1]))
-    np.add.at(influence, sample.units, sample.weights[:, None] * (above - ratios * below) / total)
-    return ratios, np.sqrt(len(influence) * influence.var(axis=0, ddof=1))
+    return np.column_stack([mean_distances(study, fold), *errors])

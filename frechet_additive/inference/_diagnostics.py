@@ -14,7 +14,7 @@ from ..errors import name_some
 from ..estimators import AdditiveFrechetRegressor, FrechetRegressor
 from ..protocol import Array
 from ..smoothers import Design
-from ._arguments import check_count
+from ._arguments import check_count, own_columns
 from ._projection import Projection
 from ._runner import run_tasks
 from ._sieve import Sieve
@@ -174,20 +174,6 @@ def diagnose(
         n_iter=model.n_iter_,
         order_dependence=float(moved / max(error, floor)) if moved > floor else 0.0,
     )
-
-
-def own_columns(model: Any, X: Any) -> Any:
-    """Check the kind of model, and drop the columns of a DataFrame that its fit did not use."""
-    if not isinstance(model, FrechetRegressor):
-        raise TypeError(f"model is {model!r}. Pass an additive, global or local Fréchet regressor.")
-    names = list(getattr(model, "terms_", []))
-    if not (isinstance(X, pd.DataFrame) and hasattr(model, "feature_names_in_")):
-        return X
-    if absent := [f'"{name}"' for name in names if name not in X.columns]:
-        raise ValueError(
-            f"X lacks {name_some(absent)}. Pass the data that the model was fitted to."
-        )
-    return X[names]
 
 
 def _residuals(study: Study, distances: Array, floor: float) -> pd.DataFrame:

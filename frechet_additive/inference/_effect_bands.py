@@ -10,12 +10,13 @@ import pandas as pd
 
 from ..errors import name_some
 from ..estimators import AdditiveFrechetRegressor, Table
-from ..geometry import check_points, frame_at
+from ..geometry import check_points
 from ..protocol import Array
-from ..smoothers import Design, Periodic, Term
-from ._arguments import check_additive, check_count, check_level
-from ._band import Band, Resamples, shifted
-from ._projection import Projection, batches, leading_components
+from ..smoothers import Periodic, Term
+from ._arguments import FEWEST_RESAMPLES, check_additive, check_count, check_level
+from ._band import Band, Resamples
+from ._linearisation import linearise
+from ._projection import Projection, batches, correlation_within, leading_components
 from ._runner import run_tasks
 from ._sampling_error import SamplingError, pointwise_level
 from ._sieve import Sieve
@@ -23,9 +24,6 @@ from ._study import Study
 
 # The default grid leaves out this share of the rows at each end, where few data say little.
 TAIL = 0.02
-# So many resamples convert lengths in the frame into distances in a curved space.
-MEASURING_DRAWS = 24
-FEWEST_RESAMPLES = 20
 
 
 def effect_bands(
@@ -74,18 +72,16 @@ def effect_bands(
     True
     """
     fit = _CorrectedFit(model, X, y, groups, sample_weight, level, n_resamples, random_state)
-    sample, additive = fit.training.sample, fit.fitted.model_
-    geometry, base = additive.frame.geometry, additive.frame.base
+    sample, base = fit.training.sample, fit.linear.base[None]
     bands = {}
     for j, values in _grids(fit.training, grid).items():
         predictor = fit.training.predictors[j]
         encoded = np.repeat(sample.X[:1], len(values), axis=0)
         encoded[:, j] = predictor.encode(values, None)
-        targets = additive.targets(Design(additive.bases, encoded), j)
         rows = fit.rows(encoded) * np.append(True, np.isin(fit.modes, fit.sieve.kept[j]))
-        effects = geometry.transport(additive.centres[j], targets, base)
+        effects = fit.linear.effect(fit.fitted.model_, encoded, j)
         intercept = np.eye(1, rows.shape[1])
-        bands[predictor.name] = fit.band(values, effects, rows, base[None], intercept, rows, n_jobs)
+        bands[predictor.name] = fit.band(values, effects, rows, base, intercept, False, n_jobs)
     return bands
 
 
@@ -106,8 +102,10 @@ def contrast_band(
     """Return a band for the move from the prediction at ``baseline`` to those at ``profiles``.
 
     The ball around each profile's point holds the place to which the true move takes the band's
-    ``reference``. So a contrast is significant where ``band.contains(band.reference)`` is False,
-    and ``band.summarise(summary, change=True)`` gives it in the field's units.
+    ``reference``. In a space with a chart the move is a difference there, such as that of two
+    quantile functions; elsewhere it is the transport. So a contrast is significant where
+    ``band.contains(band.reference)`` is False, and ``band.summarise(summary, change=True)`` gives
+    it in the field's units.
 
     Parameters
     ----------
@@ -132,10 +130,8 @@ def contrast_band(
             "one for each profile."
         )
     labels = np.arange(len(end)) if tables[1].ids is None else np.asarray(tables[1].ids)
-    rows, start_rows = fit.rows(end), fit.rows(start)
-    return fit.band(
-        labels, fit.predict(end), rows, fit.predict(start), start_rows, rows - start_rows, n_jobs
-    )
+    places, references = fit.predict(end), fit.predict(start)
+    return fit.band(labels, places, fit.rows(end), references, fit.rows(start), True, n_jobs)
 
 
 class _CorrectedFit:
@@ -162,11 +158,13 @@ class _CorrectedFit:
         study = Study.of(X, y, model.space, model.terms, sample_weight, groups)
         self.level, self.training, self.fitted = level, study.training, study.fit(model)
         sample, points = study.training.sample, study.training.points
-        self.frame = frame_at(study.training.geometry, self.fitted.model_.frame.base, points)
+        self.linear = linearise(self.fitted.model_, points)
         self.sieve = Sieve(sample, np.array(list(self.fitted.degrees_of_freedom_.values())))
         self.modes = np.concatenate(self.sieve.kept)
         self.projection = Projection(sample, self.rows(sample.X))
-        residuals = self.frame.residuals(self.predict(sample.X), points)
+        places = self.predict(sample.X)
+        residuals = self.linear.residuals(places, points) / self.linear.slope(places, points)
+        self.correlation = correlation_within(sample, residuals)
         self.correction = self.projection.coefficients(residuals)
         self.residuals = self.projection.residuals(residuals)
         self.components = leading_components(self.residuals)
@@ -177,70 +175,76 @@ class _CorrectedFit:
         return self.sieve.at(X, self.modes)
 
     def predict(self, X: Array) -> Array:
-        """Return the model's working points at encoded predictors."""
-        additive = self.fitted.model_
-        return np.asarray(additive.predict(Design(additive.bases, X)))
+        """Return the model's places at encoded predictors."""
+        return self.linear.predict(self.fitted.model_, X)
 
     def band(
         self,
         grid: Array,
-        points: Array,
+        places: Array,
         rows: Array,
         references: Array,
         reference_rows: Array,
-        ball_rows: Array,
+        change: bool,
         n_jobs: int | None,
     ) -> Band:
-        """Correct points and their references, and bound the error of ``ball_rows``."""
-        centres = shifted(self.frame, points, rows @ self.correction)
-        references = shifted(self.frame, references, reference_rows @ self.correction)
-        used = np.asarray(rows.any(axis=0) | reference_rows.any(axis=0))
-        ball, error, change_error = (
-            SamplingError.of(self.projection, combined, used, self.residuals)
-            for combined in (ball_rows, rows, rows - reference_rows)
-        )
+        """Correct places and references, and bound the error of the first or of the ``change``."""
+        resamples = self._resamples(places, rows, references, reference_rows)
+        ball = resamples.change_error if change else resamples.error
         task = partial(_squared_lengths, replace(ball, residuals=self.components))
         squares = np.concatenate(run_tasks(task, self.batches, n_jobs, "resamples"))
-        errors, dimension = (
-            np.sqrt(ball.variances()) * self._stretch(ball, centres),
-            ball.dimension(self.projection),
-        )
-        resamples = Resamples(
-            self.frame,
-            centres,
-            references,
-            rows[:, used],
-            reference_rows[:, used],
-            error,
-            change_error,
-            self.batches,
-        )
+        errors = np.sqrt(ball.variances()) * self._stretch(resamples, ball, change)
+        dimension = self.linear.visible(ball.dimension(self.projection))
         return Band(
             grid,
-            self._valid(centres),
-            self._valid(points),
-            self._valid(references),
+            self._valid(resamples.centres),
+            self._valid(places),
+            self._valid(resamples.references),
             ball.widths(errors, pointwise_level(squares, self.level), dimension),
             ball.widths(errors, self.level, dimension),
             self.level,
             resamples,
         )
 
-    def _stretch(self, error: SamplingError, centres: Array) -> Array:
-        """Return the distance that a unit of error in the frame makes at each centre."""
-        geometry, stretch = self.frame.geometry, np.ones(len(centres))
-        if not geometry.linear:
-            # Short steps stay clear of the space's edge and of its far side.
-            draws = 0.1 * error.draws(MEASURING_DRAWS, self.batches[0][1])
-            for k, (centre, row) in enumerate(zip(centres, error.rows, strict=True)):
-                vectors = np.tensordot(row, draws, 1)
-                distances = geometry.distance(centre, shifted(self.frame, centre, vectors))
-                stretch[k] = np.linalg.norm(distances) / (np.linalg.norm(vectors) or 1)
-        return stretch
+    def _resamples(
+        self, places: Array, rows: Array, references: Array, reference_rows: Array
+    ) -> Resamples:
+        linear, fit = self.linear, self.projection
+        centres = linear.shifted(places, rows @ self.correction)
+        references = linear.shifted(references, reference_rows @ self.correction)
+        used = np.asarray(rows.any(axis=0) | reference_rows.any(axis=0))
+        error, reference_error, change_error = (
+            SamplingError.of(fit, combined, used, self.residuals, self.correlation)
+            for combined in (rows, reference_rows, rows - reference_rows)
+        )
+        blur = linear.blur(centres, error)
+        worst = np.maximum(blur, linear.blur(references, reference_error))
+        return Resamples(
+            linear,
+            centres,
+            references,
+            error.rows,
+            reference_error.rows,
+            replace(error, blur=blur),
+            replace(change_error, blur=worst),
+            self.batches,
+        )
 
-    def _valid(self, points: Array) -> Array:
-        decoded = self.frame.geometry.decode(points)
-        check_points(self.frame.geometry.space, decoded, "The band's point")
+    def _stretch(self, resamples: Resamples, ball: SamplingError, change: bool) -> Array | float:
+        """Return the distance that a unit of error makes at each centre."""
+        geometry = self.training.geometry
+        if geometry.linear:
+            return 1.0
+        # Short steps stay clear of the space's edge and of its far side.
+        draws = 0.1 * ball.draws(self.linear.measuring_draws, self.batches[0][1])
+        lengths = np.array([np.linalg.norm(np.tensordot(row, draws, 1)) for row in ball.rows])
+        distances = np.linalg.norm(resamples.distances(change, draws), axis=1)
+        return np.asarray(distances / np.where(lengths > 0, lengths, 1))
+
+    def _valid(self, places: Array) -> Array:
+        geometry = self.training.geometry
+        decoded = geometry.decode(self.linear.points(places))
+        check_points(geometry.space, decoded, "The band's point")
         return np.asarray(decoded)
 
 

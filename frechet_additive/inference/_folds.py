@@ -10,6 +10,8 @@ from ..errors import RowsError, name_row, name_some
 from ..geometry import as_points, check_points
 from ..means import sample_mean
 from ..protocol import Array, Mask
+from ..smoothers import Sample
+from ._projection import unit_sums
 from ._study import Study, take
 
 # A category that a fold never saw is averaged over those of this many training rows.
@@ -61,6 +63,21 @@ def distances_of(study: Study, name: str, fitted: Any, fold: Fold) -> Array:
         points = _predict(study, name, fitted, X, rows)
         predictions[k] = sample_mean(geometry, points, np.ones(STAND_INS))
     return geometry.distance(predictions, study.training.points[fold.test])
+
+
+def mean_distances(study: Study, fold: Fold) -> Array:
+    """Return the error of the training rows' Fréchet mean at each test row."""
+    geometry, points = study.training.geometry, study.training.points
+    mean = sample_mean(geometry, points[fold.train], study.training.sample.weights[fold.train])
+    return geometry.distance(mean, points[fold.test])
+
+
+def pooled_ratios(sample: Sample, above: Array, below: Array) -> tuple[Array, Array]:
+    """Return ratios of the weighted sums of (n, k) and (n, 1), and their standard errors."""
+    total = sample.weights @ below
+    ratios = sample.weights @ above / total
+    influence = unit_sums(sample.units, sample.weights, (above - ratios * below) / total)
+    return ratios, np.sqrt(len(influence) * influence.var(axis=0, ddof=1))
 
 
 def warn_of_unseen(study: Study, folds: list[Fold]) -> None:

@@ -15,7 +15,7 @@ from ..errors import NoFrechetMeanError, name_some
 from ..estimators import Training, features_of
 from ..protocol import Array, SpaceLike
 from ._arguments import check_count
-from ._folds import Fold, random_folds
+from ._folds import Fold, pooled_ratios, random_folds
 from ._ridge import Ridge
 from ._runner import run_tasks
 from ._simplex import minimise_on_simplex
@@ -181,11 +181,9 @@ def _held_out_errors(training: Training, taus: Array, fold: Fold) -> Array:
 
 def _against_the_best(training: Training, errors: Array) -> tuple[Array, int]:
     """Return each τ's standard error against the best τ, and the position of the best."""
-    weights, units = training.sample.weights, training.sample.units
+    weights = training.sample.weights
     gaps = errors - errors[np.argmin(errors @ weights)]
-    excess = gaps @ weights
-    sums = np.array([np.bincount(units, weights * gap) for gap in gaps - excess[:, None]])
-    standard_errors = np.sqrt(sums.shape[1] * sums.var(axis=1, ddof=1))
+    excess, standard_errors = pooled_ratios(training.sample, gaps.T, np.ones((len(weights), 1)))
     # Without noise, the fits that hold every active predictor differ by rounding alone.
     rounding = 1e-12 * np.max(errors @ weights)
     return standard_errors, int(np.argmax(excess <= rounding))

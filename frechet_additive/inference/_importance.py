@@ -8,12 +8,16 @@ import numpy as np
 import pandas as pd
 
 from ..estimators import FrechetRegressor
-from ..means import sample_mean
 from ..protocol import Array
-from ._arguments import check_count
-from ._compare import _ratio
-from ._diagnostics import own_columns
-from ._folds import Fold, held_out_distances, random_folds, warn_of_unseen
+from ._arguments import check_count, own_columns
+from ._folds import (
+    Fold,
+    held_out_distances,
+    mean_distances,
+    pooled_ratios,
+    random_folds,
+    warn_of_unseen,
+)
 from ._runner import run_tasks
 from ._study import Study, take
 
@@ -37,7 +41,7 @@ def term_importance(
     Parameters
     ----------
     model : additive, global or local regressor
-        Fitted or not: only its parameters are used.
+        Fitted or not. Of a fitted one, only the parameters and the choice of columns are used.
     X, y, groups, sample_weight
         As in ``fit``. A group is never split between folds.
     cv : int
@@ -69,7 +73,7 @@ def term_importance(
     found = run_tasks(partial(_errors, study, model), folds, n_jobs, "folds")
     for fold, errors in zip(folds, found, strict=True):
         squares[fold.test] = errors**2
-    lost, errors = _ratio(sample, squares[:, 2:] - squares[:, 1:2], squares[:, :1])
+    lost, errors = pooled_ratios(sample, squares[:, 2:] - squares[:, 1:2], squares[:, :1])
     return pd.DataFrame(
         {"importance": lost, "importance_se": errors},
         index=pd.Index(names, name="term", tupleize_cols=False),
@@ -78,17 +82,14 @@ def term_importance(
 
 def _errors(study: Study, model: Any, fold: Fold) -> Array:
     """Return the test errors of the mean, of the model, and of the model without each term."""
-    training = study.training
-    geometry, points = training.geometry, training.points
-    mean = sample_mean(geometry, points[fold.train], training.sample.weights[fold.train])
     whole = held_out_distances(study, "with all terms", model, fold)
     reduced = [
         whole
         if predictor.kind == "constant"
         else held_out_distances(_without(study, j), f"without {predictor.name}", model, fold)
-        for j, predictor in enumerate(training.predictors)
+        for j, predictor in enumerate(study.training.predictors)
     ]
-    return np.column_stack([geometry.distance(mean, points[fold.test]), whole, *reduced])
+    return np.column_stack([mean_distances(study, fold), whole, *reduced])
 
 
 def _without(study: Study, column: int) -> Study:

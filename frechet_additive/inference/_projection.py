@@ -15,6 +15,7 @@ LARGEST_BATCH, BATCH_ENTRIES = 250, 4_000_000
 MOST_DIRECTIONS = 64
 # With more units than this, the correlation that a fit puts between their residuals is negligible.
 FEW_UNITS = 500
+LARGEST_CORRELATION = 0.99
 
 
 class Projection:
@@ -95,6 +96,16 @@ def _add_rows(sums: Array, units: Array, factors: Array, values: Array) -> None:
         total, value, factor = sums[units[row]], values[row], factors[row]
         for d in range(len(value)):
             total[d] += factor * value[d]
+
+
+def correlation_within(sample: Sample, residuals: Array) -> float:
+    """Return the correlation between two rows of one unit, pooled over directions."""
+    sizes, total = np.bincount(sample.units), float(np.vdot(residuals, residuals))
+    if sizes.max() == 1 or not total:
+        return 0.0
+    sums = unit_sums(sample.units, 1 / sizes[sample.units] ** 0.5, residuals)
+    within = (total - np.vdot(sums, sums)) / (len(sample) - len(sizes))
+    return float(np.clip(1 - within * len(sample) / total, 0, LARGEST_CORRELATION))
 
 
 def resampled(multipliers: Array, units: Array, loadings: Array, residuals: Array) -> Array:

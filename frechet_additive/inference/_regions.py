@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from ..estimators import FrechetRegressor, Table, responses_for
+from ..estimators import Table, responses_for
 from ..geometry import Geometry
 from ..protocol import Array, Mask
-from ._arguments import check_count, check_level
+from ._arguments import check_count, check_level, check_regressor
 from ._folds import distances_of, held_out_distances, random_folds, warn_of_unseen
 from ._runner import run_tasks
 from ._study import Study
@@ -88,8 +88,7 @@ def prediction_regions(
     array([ True, False])
     """
     check_level(level)
-    if not isinstance(model, FrechetRegressor):
-        raise TypeError(f"model is {model!r}. Pass an additive, global or local estimator.")
+    check_regressor(model)
     study = Study.of(X, y, model.space, model.terms, sample_weight, groups)
     units, rng = study.training.sample.units, np.random.default_rng(random_state)
     count, name = int(units.max()) + 1, type(model).__name__

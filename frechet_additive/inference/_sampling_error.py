@@ -29,6 +29,8 @@ class SamplingError:
         Satterthwaite's degrees of freedom of each estimate's variance.
     inflation : array of shape (m,)
         The factor for noise that no residual shows. It is infinite for an undetermined estimate.
+    blur : array of shape (m,), or float
+        For the direction of a vector, the vector's standard error over its length. Otherwise 0.
     """
 
     rows: Array
@@ -37,17 +39,29 @@ class SamplingError:
     units: Array
     freedom: Array
     inflation: Array
+    blur: Array | float = 0.0
 
     @classmethod
-    def of(cls, fit: Projection, rows: Array, columns: Mask, residuals: Array) -> "SamplingError":
-        """Describe the estimates ``rows`` (m, K) times a fit's coefficients, of which k count."""
+    def of(
+        cls, fit: Projection, rows: Array, columns: Mask, residuals: Array, correlation: float
+    ) -> "SamplingError":
+        """Describe the estimates ``rows`` (m, K) times a fit's coefficients, of which k count.
+
+        The degrees of freedom assume a ``correlation`` between the rows of a unit (Imbens and
+        Kolesár 2016), under which fewer units dominate a variance than if rows were independent.
+        """
         silent = np.linalg.norm(rows @ fit.undetermined, axis=1) > USED_UP**0.5
         rows, plain = rows[:, columns], fit.basis @ fit.whitening[columns].T
         loadings, ones = fit.corrected(plain), np.ones(len(plain))
-        seen = unit_sums(fit.units, ones, (fit.recoverable(plain) @ rows.T) ** 2)
-        corrected = unit_sums(fit.units, ones, (loadings @ rows.T) ** 2)
+
+        def unit_variances(weights: Array) -> Array:
+            own, shared = (unit_sums(fit.units, ones, x) for x in (weights**2, weights))
+            return np.asarray((1 - correlation) * own + correlation * shared**2)
+
+        recoverable = fit.recoverable(plain) @ rows.T
         totals = np.vecdot(rows @ (plain.T @ plain), rows)
-        visible = (seen.sum(axis=0) + 1e-300) / (totals + 1e-300)
+        visible = (np.vecdot(recoverable.T, recoverable.T) + 1e-300) / (totals + 1e-300)
+        seen, corrected = unit_variances(recoverable), unit_variances(loadings @ rows.T)
         freedom = seen.sum(axis=0) ** 2 / (np.vecdot(seen.T, corrected.T) + 1e-300)
         determined = ~silent & (visible > SMALLEST_VISIBLE)
         inflation = np.where(determined, visible**-0.5, np.inf)
@@ -85,10 +99,18 @@ class SamplingError:
 
     def widths(self, errors: Array, levels: Array | float, dimension: float = 1.0) -> Array:
         """Turn standard errors (..., m) into half-widths that cover with pointwise ``levels``."""
-        quantiles = np.sqrt(fdtri(dimension, dimension * self.freedom, levels))
         determined = np.isfinite(self.inflation)
-        widths = errors * quantiles * np.where(determined, self.inflation, 1)
+        inflation = np.where(determined, self.inflation, 1)
+        widths = errors * inflation * self._quantiles(levels, dimension)
+        if np.any(self.blur):
+            # A ball of radius r at distance 1 spans arcsin r each way, until it holds the origin.
+            reach = self.blur * inflation * self._quantiles(levels, self.residuals.shape[1])
+            determined = determined & (reach < 1)
+            widths = widths / np.sinc(np.arcsin(np.minimum(reach, 1)) / np.pi)
         return np.where(determined, widths, np.inf)
+
+    def _quantiles(self, levels: Array | float, dimension: float) -> Array:
+        return np.asarray(np.sqrt(fdtri(dimension, dimension * self.freedom, levels)))
 
 
 def pointwise_level(squares: Array, level: float) -> float:

@@ -8,15 +8,16 @@ import numpy as np
 import pandas as pd
 
 from ..estimators import AdditiveFrechetRegressor, AdditiveModel, Training
-from ..geometry import Frame, frame_at
 from ..protocol import Array
 from ..smoothers import Design, Modes, Sample, Term
 from ._arguments import check_additive, check_count
+from ._linearisation import Linearisation, linearise
 from ._projection import (
     FEW_UNITS,
     USED_UP,
     Projection,
     batches,
+    correlation_within,
     leading_components,
     normal_scores,
     resampled,
@@ -31,7 +32,6 @@ MODE_COUNTS = (1, 2, 4, 8, 16)
 # Whitening stops at this share of the largest variance. A direction that is nearly free of noise
 # holds mostly the null fit's own small errors.
 WHITENING_FLOOR = 0.03
-LARGEST_CORRELATION = 0.99
 # Residuals below this share of the responses are rounding errors.
 ROUNDING = 1e-12
 
@@ -50,7 +50,7 @@ def term_tests(
     y: Any,
     groups: Any = None,
     n_permutations: int = 199,
-    random_state: Any = None,
+    random_state: Any = 0,
     *,
     sample_weight: Any = None,
     n_jobs: int | None = None,
@@ -98,7 +98,7 @@ def term_tests(
         _Hypothesis(j, linear, seeds[j, int(linear)])
         for j, term in enumerate(terms)
         for linear in (False, True)
-        if (_may_bend(term) if linear else term.kind != "constant")
+        if (may_bend(term) if linear else term.kind != "constant")
     ]
     task = partial(_p_value, _FullFit.of(fitted, training), n_permutations)
     found = run_tasks(task, hypotheses, n_jobs, "tests")
@@ -116,7 +116,8 @@ def term_tests(
     )
 
 
-def _may_bend(term: Term) -> bool:
+def may_bend(term: Term) -> bool:
+    """Tell whether a term has a straight line to depart from."""
     return term.kind in ("smooth", "linear") and len(term.values) > 2
 
 
@@ -126,19 +127,19 @@ class _FullFit:
 
     model: AdditiveModel
     training: Training
-    frame: Frame
+    linear: Linearisation
     sieve: Sieve
     correlation: float
 
     @classmethod
     def of(cls, fitted: AdditiveFrechetRegressor, training: Training) -> "_FullFit":
         model, sample, points = fitted.model_, training.sample, training.points
-        frame = frame_at(training.geometry, model.frame.base, points)
+        linear = linearise(model, points)
         sieve = Sieve(sample, np.array(list(fitted.degrees_of_freedom_.values())))
-        residuals = frame.residuals(model.predict(Design(model.bases, sample.X)), points)
-        return cls(model, training, frame, sieve, _correlation_within(sample, residuals))
+        residuals = linear.residuals(linear.predict(model, sample.X), points)
+        return cls(model, training, linear, sieve, correlation_within(sample, residuals))
 
-    def null_residuals(self, j: int, linear: bool) -> Array:
+    def null_residuals(self, j: int, straight: bool) -> Array:
         """Return the residuals with term j removed, or straightened.
 
         Where transports do not commute, the other terms interact in every frame, and no additive
@@ -147,7 +148,7 @@ class _FullFit:
         model, sample = self.model, self.training.sample
         design, coefficients = Design(model.bases, sample.X), model.coefficients.copy()
         block = design.blocks[j]
-        if linear:
+        if straight:
             line = sample.X[:, j] - sample.weights @ sample.X[:, j]
             moments = design.cross(sample.weights, line[:, None])[block]
             gram = Design(model.bases[j : j + 1], sample.X[:, [j]]).gram(sample.weights)
@@ -155,18 +156,8 @@ class _FullFit:
             coefficients[block] = np.linalg.lstsq(gram, moments)[0] @ slope
         else:
             coefficients[block] = 0
-        fitted = replace(model, coefficients=coefficients).predict(design)
-        return self.frame.residuals(fitted, self.training.points)
-
-
-def _correlation_within(sample: Sample, residuals: Array) -> float:
-    """Return the correlation between two rows of one unit, pooled over directions."""
-    sizes, total = np.bincount(sample.units), float(np.vdot(residuals, residuals))
-    if sizes.max() == 1 or not total:
-        return 0.0
-    sums = unit_sums(sample.units, 1 / sizes[sample.units] ** 0.5, residuals)
-    within = (total - np.vdot(sums, sums)) / (len(sample) - len(sizes))
-    return float(np.clip(1 - within * len(sample) / total, 0, LARGEST_CORRELATION))
+        fitted = self.linear.predict(replace(model, coefficients=coefficients), sample.X)
+        return self.linear.residuals(fitted, self.training.points)
 
 
 def _p_value(full: _FullFit, flips: int, hypothesis: _Hypothesis) -> float:

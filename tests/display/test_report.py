@@ -82,6 +82,17 @@ def test_a_part_that_the_data_do_not_allow_is_replaced_by_the_reason(tmp_path):
     assert "Too few rows" in text
 
 
+def test_a_band_without_limits_is_explained(rng, tmp_path):
+    X, model = (
+        pd.DataFrame({"site": ["a", "b"] * 20 + ["c"]}),
+        fa.AdditiveFrechetRegressor("euclidean"),
+    )
+    with pytest.warns(UserWarning, match="absent from the training fold"):
+        page = Page(fa.report(model, X, rng.normal(size=41), tmp_path / "page.html"))
+    assert "For some values of site the data set no limit" in page.text
+    assert b"the data set no limit" in base64.b64decode(page.values("src")[0].split(",")[1])
+
+
 def test_rows_of_zero_weight_are_left_out(fitted, tmp_path):
     model, X, y = fitted("euclidean", noise=0.1, n=40)
     X.iloc[0, 0], weights = np.nan, np.arange(40) > 0

@@ -93,6 +93,36 @@ def test_responses_without_noise_get_no_width(rng):
     np.testing.assert_allclose(band.summarise(first).lower, 1)
 
 
+def test_rounding_does_not_make_a_profile_differ_from_itself(rng):
+    X = rng.uniform(size=(60, 2))
+    band = contrast_band(MODEL, X, X + rng.normal(size=(60, 2)), X[0], X[:8])
+    assert band.radius[0] < 1e-14
+    assert band.contains(band.reference + 1e-14)[0]
+    assert not band.contains(band.reference + 1e-9)[0]
+
+
+def test_a_contrast_of_distributions_is_that_of_their_quantiles(rng):
+    X = rng.uniform(size=(200, 1))
+    y = np.maximum(np.linspace(-4, 2, 40) + 2 * X + 0.3 * rng.normal(size=X.shape), 0)
+    found, expected = (
+        contrast_band(model, X, y / scale, [0.1], [0.9]).radius
+        for model, scale in [(fa.AdditiveFrechetRegressor("wasserstein"), 1), (MODEL, 40**0.5)]
+    )
+    assert found == pytest.approx(expected, rel=0.25)
+
+
+def test_a_slope_whose_error_comes_from_two_groups_has_few_degrees_of_freedom(rng):
+    groups, model = np.arange(240) // 20, fa.AdditiveFrechetRegressor("euclidean", {0: "linear"})
+    x = np.tile([-1.0, 1], 120) + np.append([0.5, -0.5], np.zeros(10))[groups]
+    y = rng.normal(size=12)[groups] + 0.01 * rng.normal(size=240)
+    wide, narrow = (
+        contrast_band(model, x[:, None], y, [0], [1], groups, level=level).pointwise_radius[0]
+        for level in (0.99, 0.9)
+    )
+    most, least = stats.t.ppf(0.995, [1, 3]) / stats.t.ppf(0.95, [1, 3])
+    assert least < wide / narrow < most
+
+
 def test_bad_arguments_are_named(rng):
     X, y = pd.DataFrame({"age": rng.uniform(size=30)}), rng.normal(size=(30, 2))
     for options, message in [
@@ -112,7 +142,7 @@ def test_bad_arguments_are_named(rng):
 
 
 @pytest.mark.parametrize(
-    "options", [{"smoother": "local_linear", "refine": False}, {"select": True}]
+    "options", [{"smoother": "local_linear", "refine": False, "bandwidth": 0.15}, {"select": True}]
 )
 def test_the_band_hardly_depends_on_the_fit_that_it_corrects(rng, options):
     X, weights = rng.uniform(size=(200, 2)), rng.uniform(0.5, 2, 200)
