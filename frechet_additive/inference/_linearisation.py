@@ -62,9 +62,8 @@ class Linearisation:
         for move in range(1, TRIAL_MOVES + 1):
             steps = np.roll(residuals, move * len(places) // (TRIAL_MOVES + 1), axis=0) / 2
             for step in steps, -steps:
-                response -= float(
-                    np.vdot(step, self.residuals(self.shifted(places, step), observed))
-                )
+                left = self.residuals(self.shifted(places, step), observed)
+                response -= float(np.vdot(step, left))
         total = float(TRIAL_MOVES * np.vdot(residuals, residuals) / 2)
         return float(np.clip(response / total, SMALLEST_SLOPE, 1)) if total else 1.0
 
