@@ -78,6 +78,24 @@ class HasMean(Protocol):
 
 
 @runtime_checkable
+class HasEasyMeans(Protocol):
+    """A fast way to the means of the rows that need no search."""
+
+    def easy_means(self, points: Array, weights: Array, tolerance: float) -> Array:
+        """Return what ``mean`` would, to a relative tolerance, and NaN for the rows left over."""
+
+
+@runtime_checkable
+class HasIsometry(Protocol):
+    """Another space in disguise, in which means are found."""
+
+    def isometry(
+        self,
+    ) -> tuple[GeodesicTransportSpace, Callable[[Array], Array], Callable[[Array], Array]]:
+        """Return that space, the map of a stack of points into it, and the map back."""
+
+
+@runtime_checkable
 class HasTangentProjection(Protocol):
     """Every tangent direction, so that a solver can leave a saddle in one that the data lack."""
 

@@ -120,6 +120,7 @@ def _normalised(distribution: str) -> str:
     return re.sub(r"[-_.]+", "-", distribution).lower()
 
 
+@cache  # a distribution parses its metadata again each time that its name is read
 def _qualified(entry: EntryPoint) -> str:
     return f"{_normalised(entry.dist.name) if entry.dist else entry.module}:{entry.name}"
 
@@ -177,7 +178,8 @@ def _require_methods(space: Any) -> GeodesicTransportSpace:
     if missing:
         raise TypeError(
             f"{space!r} is not a space: it lacks {', '.join(missing)}. Pass a name from "
-            "list_spaces(), or an object with distance, geodesic and transport."
+            "list_spaces(), or an object with distance, geodesic and transport. Wrap a geomstats "
+            "manifold in fa.spaces.GeomstatsSpace."
         )
     checked: GeodesicTransportSpace = space
     return checked

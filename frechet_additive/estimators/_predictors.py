@@ -33,7 +33,7 @@ class Table:
         X = X.to_frame() if isinstance(X, pd.Series) else X
         if not isinstance(X, pd.DataFrame):
             if isinstance(X, np.ma.MaskedArray):
-                X = X.astype(float).filled(np.nan)
+                X = np.where(X.mask, np.nan, X.data)
             elif isinstance(X, list | tuple):  # NumPy would turn numbers beside text into text
                 X = np.array(X, dtype=object)
             if not (type(X) is np.ndarray and X.ndim == 2 and X.dtype.kind in "fO" and X.size):

@@ -5,7 +5,7 @@ from ._geometry import Geometry, TangentGeometry
 from ._landmarks import LandmarkFrame
 from ._points import as_points, check_points, find_faults, labels_of, own_ids
 from ._resolve import frame_at, geometry_for, resolve_geometry
-from ._synthetic import combine, pairwise_average
+from ._synthetic import combine, pairwise_average, reanchored
 
 __all__ = [
     "AmbientFrame",
@@ -23,5 +23,6 @@ __all__ = [
     "labels_of",
     "own_ids",
     "pairwise_average",
+    "reanchored",
     "resolve_geometry",
 ]

@@ -7,7 +7,7 @@ import numpy as np
 from ..protocol import Array
 from ._frames import Frame
 from ._geometry import Geometry
-from ._synthetic import combine, step_beside
+from ._synthetic import combine, reanchored, step_beside
 
 MOST_LANDMARKS = 200
 # Angles are measured on triangles shrunk to this size, where curvature no longer bends them.
@@ -92,6 +92,9 @@ class LandmarkFrame(Frame):
         return np.asarray(residuals * np.minimum(limits / np.maximum(lengths, 1e-300), 1)[:, None])
 
     def moved(self, base: Array, vectors: Array) -> tuple[Frame, Array]:
+        clean = reanchored(self.geometry, self.landmarks[0], base, 12)
+        if np.abs(clean - base).max() < 1e-6 * np.abs(self.landmarks[0] - base).max():
+            base = clean  # only rounding was shed; among distributions the way out bends
         landmarks = self.geometry.transport(self.base, self.landmarks, base)
         return replace(self, base=base, landmarks=landmarks), vectors
 

@@ -14,7 +14,9 @@ def as_points(points: Any, name: str = "Y") -> Array:
         if hasattr(points, "isna") and np.any(points.isna()):  # pandas' NA is no float
             points = points.astype(object).where(~points.isna(), np.nan)
         stack = np.asarray(
-            np.ma.filled(points.astype(float), np.nan) if np.ma.isMaskedArray(points) else points
+            np.where(points.mask, np.nan, points.data)
+            if isinstance(points, np.ma.MaskedArray)
+            else points
         )
         if stack.dtype.kind == "c":
             raise ValueError("Complex data not supported")

@@ -47,12 +47,6 @@ def combine(
     the base through which every move is routed, so that Γ never meets two almost equal points,
     whose distance many formulas know to only half the digits.
     """
-
-    def move(a: Array, b: Array, c: Array) -> Array:
-        if detour is None:
-            return geometry.transport(a, b, c)
-        return geometry.transport(detour, b, geometry.transport(a, detour, c))
-
     parts = np.maximum(coefficients, 0), np.maximum(-coefficients, 0)
     mass = max(*(float(part.sum(axis=0).max()) for part in parts), 1.0)
     doublings = halvings + round(np.log2(mass))
@@ -64,16 +58,32 @@ def combine(
         )
         for part in parts
     )
-    result = move(negative, base, positive)
-    for _ in range(doublings):
-        result = move(base, result, result)
-    return result
+    if detour is None:
+        return _doubled(
+            geometry, base, geometry.transport(negative, base, positive), doublings, base
+        )
+    step = geometry.transport(detour, base, geometry.transport(negative, detour, positive))
+    return _doubled(geometry, base, step, doublings, detour)
 
 
 def step_beside(geometry: Geometry, points: Array, a: Array, b: Array, halvings: int) -> Array:
     """Return exp(log b − log a) at each of ``points``, however far they are from a and b."""
     near_a, near_b = (geometry.geodesic(points, end, 2.0**-halvings) for end in (a, b))
-    result = geometry.transport(near_a, near_b, points)
-    for _ in range(halvings):
-        result = geometry.transport(points, result, result)
-    return result
+    return _doubled(geometry, points, geometry.transport(near_a, near_b, points), halvings, points)
+
+
+def reanchored(geometry: Geometry, anchor: Array, point: Array, halvings: int) -> Array:
+    """Return the point as reached anew from an anchor, which sheds rounding that left the space.
+
+    Formulas that never normalise carry such errors along, and every push outwards doubles them.
+    A geodesic shrinks them by the square of its step, so going in and out again is a net gain.
+    """
+    near = geometry.geodesic(anchor, point, 2.0**-halvings)
+    return geometry.transport(anchor, _doubled(geometry, anchor, near, halvings, anchor), anchor)
+
+
+def _doubled(geometry: Geometry, start: Array, end: Array, times: int, via: Array) -> Array:
+    """Double the step from start to end. Γ moves only fixed points, which limits its rounding."""
+    for _ in range(times):
+        end = geometry.transport(geometry.transport(end, via, start), end, via)
+    return end

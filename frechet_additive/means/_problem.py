@@ -7,8 +7,7 @@ from typing import Self, cast
 
 import numpy as np
 
-from ..geometry import Geometry, frame_at
-from ..geometry._geometry import TangentGeometry
+from ..geometry import Geometry, TangentGeometry, frame_at
 from ..protocol import Array, Mask
 
 BLOCK_FLOATS = 2**17  # logarithms held at once: they stay in the cache

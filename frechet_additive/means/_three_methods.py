@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from ..geometry import Geometry, combine, pairwise_average
+from ..geometry import Geometry, combine, pairwise_average, reanchored
 from ..protocol import Array, Mask
 
 # Curvature biases the mean by the square of 2^−HALVINGS, and rounding by its inverse.
 HALVINGS = 12
+DRIFT_HALVINGS = 8  # for formulas whose rounding leaves the space
 ROUNDS = 300
 # Steps relative to the spread: the goal, and what will do once rounding stops all progress.
 TOLERANCE = 1e-9
@@ -19,6 +20,7 @@ def three_method_means(
     """Return the mean for each row of ``weights`` (k, n), and which of them were found."""
     _require_working_methods(geometry, points)
     means, solved = np.zeros((len(weights), *geometry.shape)), np.zeros(len(weights), dtype=bool)
+    attempts = [False, True]  # whether to guard against formulas that drift off the space
     for row, signed in enumerate(weights):
         used = np.abs(signed) > 1e-12 / len(signed)
         if start is None:
@@ -26,11 +28,19 @@ def three_method_means(
         else:
             guess = np.broadcast_to(start, means.shape)[row, ...].copy()
         with np.errstate(all="ignore"):  # a search for a mean that is not there leaves the space
-            means[row], solved[row] = _descend(geometry, points[used], signed[used], guess)
+            for drifts in attempts:
+                means[row], solved[row] = _descend(
+                    geometry, points[used], signed[used], guess, drifts
+                )
+                if solved[row]:
+                    attempts = [drifts, not drifts]
+                    break
     return means, solved
 
 
-def _descend(geometry: Geometry, points: Array, weights: Array, mean: Array) -> tuple[Array, bool]:
+def _descend(
+    geometry: Geometry, points: Array, weights: Array, mean: Array, drifts: bool
+) -> tuple[Array, bool]:
     """Iterate mean ← exp(rate · Σ w log), with a rate that halves whenever the objective rises."""
     distances = geometry.distance(mean, points)
     spread, extent = distances.max(), np.abs(points - mean).max()
@@ -40,11 +50,20 @@ def _descend(geometry: Geometry, points: Array, weights: Array, mean: Array) -> 
     for _ in range(ROUNDS):
         detour = geometry.geodesic(mean, points[distances.argmax()], 1 / 64)
         try:
-            trial = combine(geometry, mean, points, rate * weights, HALVINGS, detour)
+            trial = combine(
+                geometry,
+                mean,
+                points,
+                rate * weights,
+                DRIFT_HALVINGS if drifts else HALVINGS,
+                detour,
+            )
+            if drifts:
+                trial = reanchored(geometry, points[distances.argmax()], trial, HALVINGS)
             reached = geometry.distance(trial, points)
         except ValueError:  # the space's way of saying that the step has left it
             reached = np.full(len(points), np.nan)
-        if not weights @ (reached**2 - distances**2) <= 1e-10 * spread**2:
+        if not weights @ (reached**2 - distances**2) <= (1e-6 if drifts else 1e-10) * spread**2:
             rate /= 2
             if rate < 1e-3:
                 break

@@ -20,7 +20,8 @@ def distance(manifold: Any, a: Array, b: Array) -> Array:
     distances = np.array(manifold.metric.dist(a, b), dtype=float).reshape(len(a))
     close = ~(distances > CLOSE)
     if close.any():
-        distances[close] = manifold.metric.norm(log(manifold, a[close], b[close]), a[close])
+        squares = manifold.metric.squared_norm(log(manifold, a[close], b[close]), a[close])
+        distances[close] = np.sqrt(np.abs(squares))  # rounding can make a hyperboloid's negative
     return distances
 
 
@@ -33,6 +34,10 @@ def log(manifold: Any, base: Array, point: Array) -> Array:
     apart = gaps > 0
     if apart.any():
         vectors[apart] = manifold.metric.log(point[apart], base[apart])
+    # Between points equal to rounding, arccosh and the like meet a number just out of range.
+    lost = ~np.isfinite(_sizes(vectors)) & (gaps <= 100 * TINY * _sizes(base))
+    if lost.any():
+        vectors[lost] = manifold.to_tangent((point - base)[lost], base[lost])
     lost = (_sizes(vectors) < CLOSE * gaps) & (gaps > CLOSE * _sizes(base))
     if lost.any():
         vectors[lost] = _log_of_antipodes(manifold, base[lost], point[lost], vectors[lost])

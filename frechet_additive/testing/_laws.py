@@ -196,6 +196,24 @@ def _weighted_mean(trial: Trial, a: Array, b: Array, c: Array) -> None:
         trial.at_most(gain, "the mean of a, b and c has the least weighted squared distances")
 
 
+@_law("easy means", "easy_means")
+def _easy_means(trial: Trial, a: Array, b: Array, c: Array) -> None:
+    ends = np.stack([a, trial.geodesic(a, b, 0.2)])
+    [found] = trial.space.easy_means(ends, np.array([[0.25, 0.75]]), 1e-10)
+    if not np.isnan(found).any():
+        trial.same(
+            found, trial.geodesic(a, b, 0.15), "an easy mean of two points is on their geodesic"
+        )
+
+
+@_law("isometry", "isometry")
+def _isometry(trial: Trial, a: Array, b: Array, c: Array) -> None:
+    other, there, back = trial.space.isometry()
+    images = there(np.stack([a, b]))
+    trial.at_most(abs(other.distance(*images) - trial.distance(a, b)), "the map keeps distances")
+    trial.same(back(images)[0], a, "the map back undoes the map")
+
+
 @_law("rough mean", "rough_mean")
 def _rough_mean(trial: Trial, a: Array, b: Array, c: Array) -> None:
     start = trial.call("rough_mean", np.stack([a, b, c]), np.array([0.0, 1, 0]), shape=a.shape)

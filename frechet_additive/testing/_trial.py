@@ -45,7 +45,9 @@ class Trial:
         try:
             result = np.asarray(getattr(self.space, method)(*copies), dtype=float)
         except Exception as error:
-            self.fail(f"{method} raised {type(error).__name__}: {error}", cause=error)
+            self.fail(
+                f"{method} raised {type(error).__name__}: {str(error).rstrip('.')}", cause=error
+            )
         if not all(map(np.array_equal, arguments, copies)):
             self.fail(f"{method} wrote into an argument. Work on a copy", "unchanged arguments")
         if shape is not None and result.shape != shape:

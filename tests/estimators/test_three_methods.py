@@ -47,6 +47,14 @@ class PlainSphere:
         return np.cos(angle) * a + np.sinc(angle / np.pi) * heading
 
 
+class DriftingSphere(PlainSphere):
+    """Its transport triples the rounding error of a length."""
+
+    def transport(self, a, b, c):
+        across = b - (a @ b) * a
+        return (a @ b) * c + across - across @ c / (1 + a @ c) * (a + c)
+
+
 @pytest.mark.parametrize("name", NAMES)
 @pytest.mark.parametrize("estimator", [fa.GlobalFrechetRegressor, fa.LocalFrechetRegressor])
 def test_predictions_are_those_of_the_full_space(name, estimator, from_model):
@@ -68,11 +76,18 @@ def test_the_additive_error_is_close_to_the_full_spaces(name, from_model):
     assert stripped < 1.5 * full
 
 
-def test_signed_means_of_single_points_are_exact(from_model, rng):
+@pytest.mark.parametrize("space", [PlainSphere(), DriftingSphere()])
+def test_signed_means_of_single_points_are_exact(space, from_model, rng):
     _, Y, _ = from_model("sphere", 15, strength=0.5)
     weights = np.vstack([np.ones(15), rng.normal(1, 1.5, (3, 15)), np.eye(15)[:1] - 1e-9])
     expected = fa.frechet_mean(Y, "sphere", weights)
-    np.testing.assert_allclose(fa.frechet_mean(Y, PlainSphere(), weights), expected, atol=1e-6)
+    np.testing.assert_allclose(fa.frechet_mean(Y, space, weights), expected, atol=1e-6)
+
+
+def test_rounding_does_not_carry_an_additive_fit_off_the_space(from_model):
+    X, Y, _ = from_model("sphere", 60, p=2, strength=0.6)
+    predictions = fa.AdditiveFrechetRegressor(DriftingSphere()).fit(X, Y).predict(X)
+    np.testing.assert_allclose(np.linalg.norm(predictions, axis=1), 1, atol=1e-5)
 
 
 def test_a_mean_that_does_not_exist_is_refused():

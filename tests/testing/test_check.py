@@ -110,6 +110,8 @@ BROKEN = [
             log_and_hessian=lambda a, x: (x - a, lambda v, w: 2 * v),
         ),
     ),
+    ("easy means", altered(easy_means=lambda x, w, tolerance: x[:1])),
+    ("isometry", altered(isometry=lambda: (Plain(), np.square, np.sqrt))),
     ("rough mean", altered(rough_mean=lambda x, w: x.mean(axis=0))),
     ("boundary distance", altered(boundary_distance=lambda x: x[:, 0] ** 2)),
     ("opposite point", altered(opposite=np.negative)),
