@@ -20,6 +20,8 @@ WHITENED_DIRECTIONS = 5
 def useless_terms(sample: Sample, responses: Array) -> list[int]:
     """Return the terms that explain nothing of centred responses (n, D), given the others."""
     count = len(sample.terms)
+    if not responses.any():
+        return list(range(count))
     tests = _ScoreTests(sample, responses)
     level = min(FALSE_TERMS / count, LEVEL)
     kept: list[int] = []

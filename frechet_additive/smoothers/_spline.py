@@ -40,7 +40,7 @@ def spline_smoother(sample: Sample, responses: Array, low_rank: bool) -> "Spline
     """Return the smoother for centred responses (n, D), with as many knots as they need."""
     count, curved = len(sample), np.array([term.curved for term in sample.terms])
     budget = max(600 // max(curved.sum(), 1), 5)  # the solve is cubic in the number of knots
-    pieces = np.full(len(curved), min(max(count // 5, 6), 20, budget))
+    pieces = np.full(len(curved), min(max(count // max(curved.sum(), 5), 6), 20, budget))
     most = [min(len(term.values), count // 3, MOST_PIECES, 2 * budget) for term in sample.terms]
     while True:
         modes = Modes(sample, pieces.tolist())
