@@ -91,7 +91,7 @@ class AdditiveFrechetRegressor(FrechetRegressor):
     selected_ : list
         The columns whose transport is not the identity by ``select`` or by being constant.
     combination_ : {"composed", "tangent", "ambient"}
-        How the terms combine. ``composed_`` tells whether it is the first.
+        How the terms combine.
     bandwidth_ : array of shape (p,)
         Only for "local_linear".
     history_ : array of shape (n_iter_,)
@@ -184,7 +184,6 @@ class AdditiveFrechetRegressor(FrechetRegressor):
                 best = composed
         self.model_, self.converged_ = best.model, best.converged
         self.combination_ = "composed" if geometry.flat else best.model.combination
-        self.composed_ = self.combination_ == "composed"
         self.degrees_of_freedom_ = dict(zip(self.terms_, best.freedom.tolist(), strict=True))
         self.history_, self.n_iter_ = np.array(history), len(history)
         if not self.converged_:

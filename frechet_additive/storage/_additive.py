@@ -53,7 +53,6 @@ def read_additive(record: dict[str, Any], model: Any) -> None:
     )
     require(record["combination"] in COMBINATIONS, "the combination is unknown")
     model.combination_ = record["combination"]
-    model.composed_ = model.combination_ == "composed"
     model.selected_ = [p.name for p, term in terms if flag(term, "selected")]
     model.degrees_of_freedom_ = {p.name: float(term["degrees_of_freedom"]) for p, term in terms}
     if record["bandwidths"] is not None:
@@ -67,6 +66,18 @@ def additive_points(model: Any) -> tuple[Array, Array]:
     fit: AdditiveModel = model.model_
     sizes = np.linalg.norm(fit.coefficients, axis=1)
     return fit.frame.base, fit.frame.points(fit.coefficients[[sizes.argmax()]] / 100)[0]
+
+
+def additive_triangle(model: Any) -> tuple[Array, Array, Array]:
+    """Return three working points of a fit: its base, and steps in two directions from there."""
+    fit: AdditiveModel = model.model_
+    rows = fit.coefficients
+    longest = rows[np.linalg.norm(rows, axis=1).argmax()]
+    across = rows * (longest @ longest) - np.outer(rows @ longest, longest)
+    # Transports tend to agree along one geodesic, so the second step leaves the first one's.
+    other = rows[np.linalg.norm(across, axis=1).argmax()] if across.any() else longest
+    b, c = fit.frame.points(np.stack([longest, other]) / 4)
+    return fit.frame.base, b, c
 
 
 def _write_frame(frame: Frame) -> dict[str, Any]:

@@ -18,7 +18,7 @@ from ..means import resolve_solver
 from ..protocol import Array, GeodesicTransportSpace, SpaceLike
 from ..registry import resolve_space
 from ..smoothers import Periodic
-from ._additive import additive_points, read_additive, write_additive
+from ._additive import additive_points, additive_triangle, read_additive, write_additive
 from ._checks import flag, numbers, require
 from ._values import MissingSpaceError, UnsavableError, build_space, decode, encode
 from ._weighted import (
@@ -26,6 +26,7 @@ from ._weighted import (
     local_points,
     read_global,
     read_local,
+    stored_triangle,
     write_global,
     write_local,
 )
@@ -41,12 +42,17 @@ class Schema(NamedTuple):
     write: Callable[[Any], dict[str, Any]]
     read: Callable[[dict[str, Any], Any], None]
     two_points: Callable[[Any], tuple[Array, Array]]
+    triangle: Callable[[Any], tuple[Array, Array, Array]]
 
 
 SCHEMAS = {
-    "additive": Schema(AdditiveFrechetRegressor, write_additive, read_additive, additive_points),
-    "global": Schema(GlobalFrechetRegressor, write_global, read_global, global_points),
-    "local": Schema(LocalFrechetRegressor, write_local, read_local, local_points),
+    "additive": Schema(
+        AdditiveFrechetRegressor, write_additive, read_additive, additive_points, additive_triangle
+    ),
+    "global": Schema(
+        GlobalFrechetRegressor, write_global, read_global, global_points, stored_triangle
+    ),
+    "local": Schema(LocalFrechetRegressor, write_local, read_local, local_points, stored_triangle),
 }
 
 
@@ -54,6 +60,7 @@ def to_document(model: Any, name: str) -> dict[str, Any]:
     """Describe a fitted estimator, whose schema has this name."""
     schema, parameters = SCHEMAS[name], model.get_params(deep=False)
     example, distance = _probe(model, schema)
+    triangle = np.stack(schema.triangle(model))
     document = {
         "estimator": name,
         "parameters": {key: encode(value) for key, value in parameters.items() if key != "space"},
@@ -63,6 +70,8 @@ def to_document(model: Any, name: str) -> dict[str, Any]:
             "fitted": None,
             "example": example,
             "distance": distance,
+            "triangle": triangle,
+            "transport": _transport(model, triangle),
         },
         "labels": encode(model.labels_),
         "named_columns": hasattr(model, "feature_names_in_"),
@@ -114,6 +123,7 @@ def from_document(document: dict[str, Any], space: SpaceLike | None) -> FrechetR
         and np.allclose(distance, numbers(record, "distance"), rtol=PROBE_TOLERANCE, atol=slack),
         f"{fitted!r} gives other distances or geodesics than the space of the fit gave",
     )
+    _check_transport(record, model)
     loaded: FrechetRegressor = model
     return loaded
 
@@ -134,6 +144,22 @@ def _probe(model: Any, schema: Schema) -> tuple[Array, Array]:
     a, b = (np.asarray(point)[None] for point in schema.two_points(model))
     between = geometry.decode(geometry.geodesic(a, b, np.array([0.25])))
     return np.asarray(between[0]), np.asarray(geometry.distance(a, b)[0])
+
+
+def _transport(model: Any, triangle: Array) -> Array:
+    return np.asarray(model.geometry_.transport(*triangle[:, None])[0])
+
+
+def _check_transport(record: dict[str, Any], model: Any) -> None:
+    """Refuse another transport, which distances and geodesics do not give away."""
+    shape = model.geometry_.shape
+    triangle = numbers(record, "triangle", 3, *shape)
+    recorded = numbers(record, "transport", *shape, finite=False)
+    slack = PROBE_TOLERANCE * np.abs(triangle).max()
+    require(
+        np.allclose(_transport(model, triangle), recorded, rtol=0, atol=slack, equal_nan=True),
+        f"{model.space_!r} gives another transport than the space of the fit gave",
+    )
 
 
 def _read_predictors(document: dict[str, Any], model: Any) -> None:

@@ -68,6 +68,15 @@ def local_points(model: Any) -> tuple[Array, Array]:
     return model.points_[0], model.points_[-1]
 
 
+def stored_triangle(model: Any) -> tuple[Array, Array, Array]:
+    """Return three working points of a global or local fit: its first, and two near that."""
+    points = model.points_
+    b, c = model.geometry_.geodesic(
+        points[[0, 0]], points[[-1, len(points) // 2]], np.full(2, 0.25)
+    )
+    return points[0], b, c
+
+
 def _count_features(model: Any) -> int:
     return len(features_of(model.predictors_, np.zeros((0, len(model.predictors_))))[1])
 

@@ -34,6 +34,11 @@ class Scaled:
         return (c**self.power + b**self.power - a**self.power) ** (1 / self.power)
 
 
+class Stretching(Scaled):
+    def transport(self, a, b, c):
+        return c * b / a
+
+
 class Forgetful(Scaled):
     def __init__(self, half=0.5):
         self.power, self.half = 2 * half, 0.5
@@ -224,3 +229,11 @@ def test_files_of_format_1_predict_as_when_they_were_written(file):
 
 def test_each_estimator_has_a_file_of_format_1():
     assert {file.stem.partition("-")[0] for file in FIXTURES.glob("*.model")} == set(SCHEMAS)
+
+
+@pytest.mark.parametrize("estimator", [Additive, Global, Local])
+@pytest.mark.parametrize("size", [1, 6])
+def test_a_space_with_another_transport_is_refused(estimator, size, X, quantiles, path):
+    fa.save(estimator(Scaled()).fit(X[["dose", "hour"]], quantiles[:, :size] + 9), path)
+    with pytest.raises(ValueError, match=r"another transport.*same parameters"):
+        fa.load(path, space=Stretching())
