@@ -7,14 +7,25 @@ import click
 import frechet_additive as fa
 
 from ._forms import FORM_OPTIONS, FORMS, Form
-from ._messages import step
-from ._options import Command, assignment, check_outputs, flag, names, option, reading_options
+from ._messages import show, step
+from ._options import (
+    Command,
+    assignment,
+    check_outputs,
+    flag,
+    given,
+    names,
+    option,
+    reading_options,
+)
 
 MODELS = {
     "additive": "AdditiveFrechetRegressor",
     "global": "GlobalFrechetRegressor",
     "local": "LocalFrechetRegressor",
 }
+REPORT_LABELS = ("title", "response")
+MOST_FREEDOM = 30  # few true effects need more, but dependent units are fitted with more
 
 
 def _fit(out: str, report: str | None, **options: Any) -> None:
@@ -36,8 +47,8 @@ def _fit(out: str, report: str | None, **options: Any) -> None:
     their order does not matter. Nothing is dropped or repaired unless you ask for it.
     """
     check_outputs([out, report], [options["predictors"], options["responses"]])
-    if options["space_param"] and options["space"] is None:
-        raise click.UsageError("--space-param needs --space.")
+    if report is None and given(options, REPORT_LABELS):
+        raise click.UsageError("--title and --response-name label the report. Pass --report too.")
     steps = 3 + (report is not None)
     with step("Reading", 1, steps):
         from ._summary import summary
@@ -48,6 +59,8 @@ def _fit(out: str, report: str | None, **options: Any) -> None:
     with step("Fitting", 2, steps):
         model.set_params(space=data.y.space, terms=data.terms or None)
         model.fit(data.X, data.y, sample_weight=data.weights, groups=data.groups)
+    if data.groups is None:
+        _note_wiggly_terms(model)
     with step("Saving", 3, steps):
         model.metadata_ = data.metadata
         fa.save(model, out)
@@ -57,9 +70,24 @@ def _fit(out: str, report: str | None, **options: Any) -> None:
     finally:  # a reader that has gone, such as head, must not cost the report
         if report is not None:
             with step("Writing the report", 4, steps):
-                fa.report(model, data.X, data.y, report, data.groups, data.weights)
+                labels = given(options, REPORT_LABELS)
+                fa.report(model, data.X, data.y, report, data.groups, data.weights, **labels)
     if report is not None:
         click.echo(f"Saved the report as {report}")
+
+
+def _note_wiggly_terms(model: Any) -> None:
+    wiggly = [
+        f'"{name}" takes {freedom:.0f}'
+        for name, freedom in getattr(model, "degrees_of_freedom_", {}).items()
+        if freedom > MOST_FREEDOM and model.terms_[name] != "categorical"
+    ]
+    if wiggly:
+        show(
+            "Warning",
+            f"{' and '.join(wiggly)} degrees of freedom, and may follow noise. If units depend on "
+            "each other, as the hours of a day do, name the column that marks them in --groups.",
+        )
 
 
 def _estimator(kind: str, parameters: dict[str, Any]) -> Any:
@@ -83,13 +111,16 @@ fit = Command(
             option("--response-id", "COLUMNS", "The responses' id, if named otherwise.", names),
             option("--out", "FILE", "Where to save the model.", required=True),
             option("--report", "FILE", "Also write an HTML page: accuracy, effects and tests."),
+            option("--title", "TEXT", "The report's title."),
+            option("--response-name response", "TEXT", 'For the report, as in "age at death".'),
         ],
         "Forms of responses": list(FORMS.items()),
         "Model": [
             option(
                 "--terms",
                 "COLUMN[:KIND],...",
-                "The predictors; by default all other columns. A kind is smooth, linear, "
+                "The predictors; by default all columns without another role, such as the id. "
+                "A kind is smooth, linear, "
                 "categorical or periodic=PERIOD; by default numbers are smooth and text is "
                 "categorical.",
                 names,
@@ -115,7 +146,7 @@ fit = Command(
             option(
                 "--space-param",
                 "NAME=VALUE",
-                "Such as lower=0 or alpha=0.25. May be repeated.",
+                "Of --space, or of the form's own space, such as lower=0. May be repeated.",
                 assignment,
                 multiple=True,
             ),

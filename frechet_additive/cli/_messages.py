@@ -30,7 +30,7 @@ RENAMED = {"columns": "terms", "weight": "response-weight", "form": "as"}
 OPTIONS = (
     "at column columns count decimal density diagonal edges encoding form grid id invalid kind "
     "labels latitude levels longitude lower nodes row sheet shrinkage source target text time "
-    "unit upper value variable weight"
+    "unit upper value variable weight where"
 )
 PARAMETERS = {
     "--space-param": "alpha dimension metric signed",

@@ -9,6 +9,7 @@ from .._phrases import counted, quoted
 from ..errors import name_some
 from ..protocol import Array
 from ..responses import Table
+from ..smoothers import Spline
 from ._messages import show
 
 
@@ -47,6 +48,25 @@ def read_new_rows(
             raise ValueError(f"{found} Fill them in{remedy}.")
         show("Note", f"{found} Their predictions are left empty.")
     return table.frame(id, text=table.find_all(id)).set_axis(rows), X[~gaps]
+
+
+def note_held_rows(model: Any, X: pd.DataFrame) -> None:
+    """Say how many rows lie beyond the range in which an additive model's curves were fitted."""
+    if not hasattr(model, "model_"):
+        return
+    beyond, ranges = np.zeros(len(X), bool), []
+    for name, basis in zip(X.columns, model.model_.bases, strict=True):
+        if isinstance(basis, Spline) and basis.outside == "hold":
+            least, greatest = basis.breaks[[0, -1]]
+            if (outside := ~X[name].between(least, greatest).to_numpy()).any():
+                beyond |= outside
+                ranges.append(f'"{name}" ({least:g} to {greatest:g})')
+    if ranges:
+        show(
+            "Note",
+            f"Found {counted(int(beyond.sum()), 'row')} outside the training range of "
+            f"{' or '.join(ranges)}. There a smooth term holds its last value.",
+        )
 
 
 def _values(table: Table, column: str, levels: list[Any] | None) -> Array:

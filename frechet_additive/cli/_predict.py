@@ -25,7 +25,7 @@ def _predict(model: str, table: str, out: str | None, **options: Any) -> None:
     with step("Reading", 1, 2):
         from ..responses import check_csv_name, write_table
         from ._columns import as_columns
-        from ._new_rows import read_new_rows
+        from ._new_rows import note_held_rows, read_new_rows
 
         check_csv_name(out or "")
         fitted = fa.load(model)
@@ -34,6 +34,7 @@ def _predict(model: str, table: str, out: str | None, **options: Any) -> None:
     with step("Predicting", 2, 2):
         columns = as_columns(fitted, fitted.predict(X), options["quantity"]).set_axis(X.index)
         result = ids.join(columns.rename(columns={name: f"{name}_predicted" for name in ids}))
+    note_held_rows(fitted, X)
     write_table(result, out or sys.stdout)
     sys.stdout.flush()  # here, where click still keeps a closed pipe quiet
 

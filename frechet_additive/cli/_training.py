@@ -1,6 +1,9 @@
 """From the options of ``fit`` to the arguments of an estimator."""
 
 import inspect
+import warnings
+from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import click
@@ -8,7 +11,17 @@ import pandas as pd
 
 from ..protocol import Array
 from ..registry import get_space
-from ..responses import FORMS, ID_JOINER, Responses, Table, is_table, load
+from ..responses import (
+    FORMS,
+    ID_JOINER,
+    SERIES_SPACES,
+    DataChangedWarning,
+    Responses,
+    Table,
+    is_table,
+    load,
+    usual_space,
+)
 from ..smoothers import Kind, parse_kind
 from ._forms import FORM_OPTIONS
 from ._options import READING, given
@@ -35,7 +48,8 @@ def read_training(options: dict[str, Any]) -> TrainingData:
     further = [name for name in dict.fromkeys(roles.values()) if name not in spellings]
     if "weights" in roles and not table.is_numeric(roles["weights"]):
         raise ValueError(f'The weights in "{roles["weights"]}" are text. Name a column of numbers.')
-    X, y = load(
+    read = partial(
+        load,
         table,
         responses,
         form=options["form"],
@@ -48,7 +62,9 @@ def read_training(options: dict[str, Any]) -> TrainingData:
         invalid=options["invalid"],
         **conversion,
     )
-    if set(further) - set(X.columns) or len(further) == X.shape[1]:
+    X, y = read(**_space(options, read))
+    unused = further if columns else [*further, *table.find_all(options["id"])]
+    if set(further) - set(X.columns) or set(X.columns) <= set(unused):
         raise ValueError("It is not clear which columns are predictors. List them in --terms.")
     values = {role: X[spellings.get(name, name)].to_numpy() for role, name in roles.items()}
     metadata = {
@@ -57,7 +73,7 @@ def read_training(options: dict[str, Any]) -> TrainingData:
         "form": options["form"],
         "unit": options["unit"],
     }
-    X = X.drop(columns=further)
+    X = X.drop(columns=unused, errors="ignore")
     return TrainingData(X, y, terms, values.get("groups"), values.get("weights"), metadata)
 
 
@@ -76,10 +92,21 @@ def _conversion(options: dict[str, Any]) -> dict[str, Any]:
                 + bound * (name in ("lower", "upper"))
             )
         conversion |= {"weight": False} if name == "unweighted" else {name: value}
-    if options["space"] is not None:
-        space = get_space(options["space"], **dict(options["space_param"]))
-        conversion["space"] = space if options["space_param"] else options["space"]
     return conversion
+
+
+def _space(options: dict[str, Any], read: Callable[..., tuple[Any, Responses]]) -> dict[str, Any]:
+    """Return the conversion's ``space``. A bare name leaves the parameters to the data."""
+    if not options["space_param"]:
+        return given(options, ["space"])
+    form = options["form"]
+    name = options["space"] or inspect.signature(FORMS[form]).parameters["space"].default
+    if name is None and form == "time_series":
+        name = SERIES_SPACES[options["kind"] or "correlation"]
+    elif name is None:  # only the matrices themselves show their space
+        with warnings.catch_warnings(action="ignore", category=DataChangedWarning):
+            name = usual_space(read(space="euclidean")[1].points)
+    return {"space": get_space(name, **dict(options["space_param"]))}
 
 
 def _open(options: dict[str, Any]) -> tuple[Table, Any]:

@@ -23,8 +23,8 @@ def match_ids(x_ids: Iterable[Any], y_ids: Iterable[Any]) -> Array:
         if len(set(ids)) < len(ids):
             repeated = [name for name, count in Counter(ids).items() if count > 1]
             raise ValueError(
-                f"The {side} hold id {_quoted(repeated)} more than once. Give each row its own "
-                "id, or remove the repeated rows."
+                f"The {side} hold an id more than once: {_quoted(repeated)}. Give each row its own "
+                "id, from more columns if need be, or keep one row for each."
             )
     predictors, responses = sides.values()
     if set(predictors) != set(responses):

@@ -6,12 +6,14 @@ from ._join import join as join
 from ._load import FORMS as FORMS
 from ._load import load as load
 from ._matrices import from_matrices as from_matrices
+from ._matrices import usual_space as usual_space
 from ._networks import from_adjacency as from_adjacency
 from ._networks import from_edges as from_edges
 from ._responses import Responses as Responses
 from ._samples import from_counts as from_counts
 from ._samples import from_samples as from_samples
 from ._screening import DataChangedWarning as DataChangedWarning
+from ._series import SERIES_SPACES as SERIES_SPACES
 from ._series import from_time_series as from_time_series
 from ._table import Table as Table
 from ._table import read_table as read_table

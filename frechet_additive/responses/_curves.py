@@ -102,6 +102,7 @@ def read_curves(
         if heights is None:
             _refuse_left_out(table.without(taken), names, height_option)
         matrix, ids = table.matrix(names), row_ids(table, taken)
+        screening.name_rows = table.name_rows
     if positions is None and names is None:
         raise ValueError(
             f"The columns have no names. Say what they stand for with {position_option}=."
@@ -115,7 +116,7 @@ def read_curves(
     rows = np.column_stack(
         [np.tile(places.reshape(len(places), -1), (len(matrix), 1)), matrix.ravel()]
     )
-    return Units(ids, np.arange(len(matrix) + 1) * len(places), rows)
+    return Units(ids, np.arange(len(matrix) + 1) * len(places), rows, screening.name_rows)
 
 
 def _refuse_left_out(table: Table, family: list[str], option: str) -> None:

@@ -13,6 +13,7 @@ from ._levels import as_levels
 from ._pieces import invert_pieces
 from ._responses import Responses
 from ._screening import Invalid, Missing, Screening
+from ._support import bounded_by
 from ._units import Units
 
 
@@ -35,7 +36,9 @@ def from_densities(
         A long table has a row for each grid point; a wide one has a column, named after it.
     density : column name, or the k columns of a wide table
     grid : column name, or the k grid points
-    id, levels, space, missing, invalid
+    space : str or space
+        "wasserstein", by name, is bounded by the grid's ends. An instance keeps its own bounds.
+    id, levels, missing, invalid
         As for ``from_samples``. A missing value drops its whole unit.
 
     Examples
@@ -52,7 +55,7 @@ def from_densities(
         sums = heights[1:] + heights[:-1]
         tilts = np.diff(heights) / np.where(sums > 0, sums, 1)
         points[unit] = invert_pieces(x[:-1], x[1:], sums * np.diff(x), tilts, probabilities)
-    return screening.finish(points, units.ids, probabilities, space)
+    return screening.finish(points, units.ids, probabilities, bounded_by(units.rows[:, 0], space))
 
 
 def from_quantiles(

@@ -51,7 +51,7 @@ def read_squares(
     is_long = any(pair) or isinstance(value, str)
     entries = {} if is_long else _entry_columns(table, table.find_all(value), id_columns(table, id))
     if entries:
-        screening.columns = list(entries)
+        screening.columns, screening.name_rows = list(entries), table.name_rows
         ids = row_ids(table, id_columns(table, id))
         places, labels = sorted_codes([label for ends in entries.values() for label in ends])
         count, values = len(table), table.matrix(screening.columns)

@@ -14,6 +14,7 @@ from ._levels import as_levels
 from ._pieces import invert_pieces
 from ._responses import Responses
 from ._screening import Invalid, Missing, Screening
+from ._support import bounded_by
 from ._table import Table, as_table
 from ._units import Units, group_table, id_columns, is_table
 
@@ -49,7 +50,9 @@ def from_histograms(
         A long table has either two columns of edges, or one of bins' names.
     lower, upper : float, optional
         Where an open first bin starts, and where an open last bin ends.
-    id, levels, space, missing, invalid
+    space : str or space
+        "wasserstein", by name, is bounded by the outer edges. An instance keeps its own bounds.
+    id, levels, missing, invalid
         As for ``from_samples``. A missing count drops its whole unit.
 
     Examples
@@ -92,7 +95,7 @@ def from_histograms(
             )
         if not np.isnan(rows).any():
             points[unit] = invert_pieces(left, right, masses, np.zeros(len(rows)), grid)
-    return screening.finish(points, units.ids, grid, space)
+    return screening.finish(points, units.ids, grid, bounded_by(units.rows[:, :2], space))
 
 
 def _edge_columns(table: Table, edges: Any) -> list[str]:

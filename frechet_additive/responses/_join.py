@@ -10,6 +10,7 @@ from ..errors import name_some
 from ..estimators import match_ids
 from ..geometry import as_points, labels_of
 from ..protocol import Array, SpaceLike
+from ..registry import resolve_space
 from ._conditions import Condition, meeting
 from ._header import UNNAMED
 from ._responses import Responses
@@ -46,7 +47,7 @@ def join(
     where : condition or conditions, optional
         Use only the units whose predictors meet them all, such as "sex=female" or "age>=18".
     space : str or space, optional
-        A space to check the points against.
+        A space to check the points against. A name keeps the parameters of the responses' own.
     missing : {"raise", "drop"}
     invalid : {"raise", "drop", "nearest"}
     unmatched : {"raise", "drop"}
@@ -68,6 +69,8 @@ def join(
     y = responses
     if not isinstance(y, Responses):
         y = Responses(as_points(y), _index_ids(y), labels_of(y))
+    if isinstance(space, str) and type(resolve_space(space)) is type(y.space):
+        space = y.space
     screening = Screening(missing, invalid, list(y.notes), y.source_columns)
     table = as_table(predictors)
     keys = table.find_all(id) or table.index_names

@@ -38,7 +38,7 @@ def from_matrices(
         The diagonal, for a table that has none.
     space : str or space
         By default "laplacian" if all rows sum to 0, "correlation" if all diagonals are 1, and
-        otherwise "log_cholesky".
+        otherwise "log_euclidean".
     id, missing, invalid
         As for ``from_samples``.
 
@@ -52,14 +52,15 @@ def from_matrices(
     """
     screening = Screening(missing, invalid)
     stack, ids, labels = read_squares(data, id, value, (row, column), labels, diagonal, screening)
-    return screening.finish(stack, ids, labels, space or _usual_space(stack))
+    return screening.finish(stack, ids, labels, space or usual_space(stack))
 
 
-def _usual_space(stack: Array) -> str:
+def usual_space(stack: Array) -> str:
+    """Return the name of the default space of some matrices."""
     if not np.isinf(stack).any():
         diagonals = stack.diagonal(axis1=1, axis2=2)
         if not np.any(np.abs(stack.sum(axis=2)) > 1e-6 * np.abs(diagonals)):
             return "laplacian"
         if not np.any(np.abs(diagonals - 1) > 1e-6):
             return "correlation"
-    return "log_cholesky"
+    return "log_euclidean"

@@ -10,6 +10,7 @@ from ..errors import name_some
 from ..protocol import Array, SpaceLike
 from ._curves import COUNT_NAMES
 from ._entries import pair_codes, pair_columns, read_squares
+from ._matrices import usual_space
 from ._responses import Responses
 from ._screening import Invalid, Missing, Screening, name_units
 from ._stacks import check_matrices
@@ -83,7 +84,7 @@ def from_edges(
         stated = np.zeros(adjacency.shape, bool)
         stated[units, first, second] = True
         adjacency = np.where(stated, adjacency, adjacency.mT)
-    return screening.finish(_laplacians(adjacency, directed, ids), ids, labels, space)
+    return screening.finish(_laplacians(adjacency, directed, ids, screening), ids, labels, space)
 
 
 def from_adjacency(
@@ -116,15 +117,22 @@ def from_adjacency(
     """
     screening = Screening(missing, invalid)
     adjacency, ids, labels = read_squares(data, id, value, (None, None), labels, 0, screening)
-    return screening.finish(_laplacians(adjacency, directed, ids), ids, labels, space)
+    if usual_space(adjacency) == "laplacian" and (adjacency.diagonal(axis1=1, axis2=2) > 0).any():
+        raise ValueError(
+            "The matrices are graph Laplacians already: each of their rows sums to 0. Load them "
+            'with form="matrices".'
+        )
+    return screening.finish(_laplacians(adjacency, directed, ids, screening), ids, labels, space)
 
 
-def _laplacians(adjacency: Array, directed: bool, ids: list[str] | None) -> Array:
+def _laplacians(
+    adjacency: Array, directed: bool, ids: list[str] | None, screening: Screening
+) -> Array:
     loops = np.eye(adjacency.shape[1], dtype=bool)
     weights = np.where(loops, 0, np.where(np.isinf(adjacency), np.nan, adjacency))
     one_way = (np.abs(weights - weights.mT) > 1e-6 * np.abs(weights)).any(axis=(1, 2))
     if not directed and one_way.any():
-        named = name_some(name_units(ids, one_way))
+        named = name_some(name_units(ids, one_way, screening.name_rows))
         raise ValueError(
             f"The two directions of a pair differ in weight in {named}. "
             "Pass directed=True to add them up, or correct the data."

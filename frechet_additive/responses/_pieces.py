@@ -23,4 +23,5 @@ def invert_pieces(left: Array, right: Array, masses: Array, tilts: Array, levels
     # The root of tilt · t² + (1 − tilt) · t = share, in the form that survives a tilt of 0.
     divisor = 1 - tilt + np.sqrt(np.maximum((1 - tilt) ** 2 + 4 * tilt * share, 0))
     along = 2 * share / np.where(divisor > 0, divisor, 1)
-    return np.maximum.accumulate(left[piece] + along * (right[piece] - left[piece]))
+    quantiles = left[piece] + along * (right[piece] - left[piece])
+    return np.maximum.accumulate(np.minimum(quantiles, right[piece]))  # rounding may overshoot

@@ -1,7 +1,7 @@
 """Missing values and invalid points: an error by default, dropped or repaired on request."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -16,6 +16,7 @@ from ._responses import Responses
 
 Missing = Literal["raise", "drop"]
 Invalid = Literal["raise", "drop", "nearest"]
+RowNamer = Callable[[Array], list[str]]
 
 
 class DataChangedWarning(UserWarning):
@@ -30,6 +31,7 @@ class Screening:
     invalid: Invalid = "raise"
     notes: list[str] = field(default_factory=list)
     columns: list[str] = field(default_factory=list)
+    name_rows: RowNamer | None = None  # of a table with one row for each unit
 
     def __post_init__(self) -> None:
         check_choice("missing", self.missing, ["raise", "drop"])
@@ -59,7 +61,9 @@ class Screening:
         if not whole.points.size:
             raise ValueError("The responses hold no points. Pass at least one unit.")
         keep: Any = ~np.isnan(whole.points.reshape(len(whole), -1)).any(axis=1)
-        self.admit_gaps(~keep, name_units(whole.ids, ~keep), "the responses", "unit")
+        self.admit_gaps(
+            ~keep, name_units(whole.ids, ~keep, self.name_rows), "the responses", "unit"
+        )
         if space is not None and keep.any():
             keep &= self._validate(whole, np.flatnonzero(keep), space)
         if not keep.any():
@@ -86,7 +90,7 @@ class Screening:
         bad = np.isin(np.arange(len(whole)), np.intersect1d(list(faults), rows))
         if not bad.any():
             return ~bad
-        named = name_units(whole.ids, bad)
+        named = name_units(whole.ids, bad, self.name_rows)
         cause = f"{named[0]} {faults[int(np.argmax(bad))]}"
         summary = f"{counted(len(named), 'invalid point')} of {space!r}: {name_some(named, 30)}."
         repair = getattr(space, "nearest", getattr(space, "project", None))
@@ -106,8 +110,10 @@ class Screening:
         return np.ones(len(whole), bool)
 
 
-def name_units(ids: Labels, chosen: Any) -> list[str]:
-    """Name the units of a mask by id or, without ids, by position."""
+def name_units(ids: Labels, chosen: Any, name_rows: RowNamer | None = None) -> list[str]:
+    """Name the units of a mask by id or, without ids, by their table's rows or by position."""
+    if ids is None and name_rows is not None:
+        return name_rows(chosen)
     rows = np.flatnonzero(chosen)
     return [f"Y[{row}]" for row in rows] if ids is None else quoted(ids[row] for row in rows)
 

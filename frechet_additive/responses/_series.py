@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from .._phrases import quoted
-from ..errors import name_some
+from ..errors import InvalidPointError, name_some
 from ..protocol import Array, SpaceLike
 from ._arrays import ArrayFile, is_array_file
 from ._ragged import read_ragged
@@ -18,6 +18,7 @@ from ._units import Units, group_ragged, group_table, id_columns, is_table, unit
 
 TIME_NAMES = ("time", "t", "timepoint", "timestamp", "date", "step", "frame", "volume_index")
 VARIABLE_NAMES = ("variable", "region", "channel", "roi")
+SERIES_SPACES = {"correlation": "correlation", "covariance": "log_euclidean"}
 
 
 def from_time_series(
@@ -50,7 +51,7 @@ def from_time_series(
         Scikit-learn's estimators, which divide by T where the plain covariance divides by
         T − 1. For correlations they are applied to the standardised series.
     space : str or space
-        By default "correlation", or "log_cholesky" for covariances.
+        By default "correlation", or "log_euclidean" for covariances.
     id, missing, invalid
         As for ``from_samples``. A missing value drops its time point.
 
@@ -60,7 +61,7 @@ def from_time_series(
     array([[[1. , 0.5],
             [0.5, 1. ]]])
     """
-    check_choice("kind", kind, ["correlation", "covariance"])
+    check_choice("kind", kind, list(SERIES_SPACES))
     if shrinkage is not None and (isinstance(shrinkage, str) or not 0 <= shrinkage <= 1):
         check_choice("shrinkage", shrinkage, ["ledoit_wolf", "oas"])
     screening = Screening(missing, invalid)
@@ -88,8 +89,18 @@ def from_time_series(
                 'which so has no correlation. Leave out the variable, or pass invalid="drop".'
             )
         points[unit] = _second_moments(series, kind == "correlation", shrinkage)
-    default = "correlation" if kind == "correlation" else "log_cholesky"
-    return screening.finish(points, units.ids, labels, space or default)
+    try:
+        return screening.finish(points, units.ids, labels, space or SERIES_SPACES[kind])
+    except InvalidPointError as error:
+        length = np.diff(units.offsets)[error.rows[0]]
+        if length > size:
+            raise
+        raise InvalidPointError(
+            f"The series of {units.name(error.rows[0])} was read as {length} time points of "
+            f"{size} variables. If it is the other way round, transpose each series, so that "
+            f"time runs down the rows. Otherwise: {error}",
+            error.rows,
+        ) from None
 
 
 def _second_moments(series: Array, standardise: bool, shrinkage: str | float | None) -> Array:

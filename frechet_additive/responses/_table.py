@@ -11,6 +11,7 @@ import pandas as pd
 from .._files import existing_file, is_path
 from .._phrases import quoted
 from ..errors import name_some
+from ..protocol import Array
 from ._cells import Cells
 from ._formats import read_cells
 from ._header import UNNAMED
@@ -135,6 +136,12 @@ class Table(Cells):
             for column in self.without(besides).columns
             if self.is_numeric(column) or self.is_empty(column)
         ]
+
+    def varying_within(self, units: Array) -> str | None:
+        """Return the column with the fewest values, of those that differ within some unit."""
+        cells = self._cells.loc[:, ~self._cells.columns.str.startswith(UNNAMED)].astype(str)
+        varying = cells.loc[:, cells.groupby(units).nunique().max() > 1]
+        return None if varying.empty else str(varying.nunique().idxmin())
 
     def frame(self, columns: Columns = None, text: Iterable[str] = ()) -> pd.DataFrame:
         """Return columns as numbers or text, under the names by which they were asked for."""

@@ -1,5 +1,6 @@
 """Which unit each row of a table belongs to."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,11 +10,11 @@ import pandas as pd
 
 from .._compile import compiled
 from .._files import is_path
-from .._phrases import quoted
+from .._phrases import counted, quoted
 from ..errors import name_some
 from ..protocol import Array
 from ._arrays import is_array_file
-from ._screening import Screening, name_units
+from ._screening import RowNamer, Screening, name_units
 from ._table import Columns, Table, is_labelled
 from ._text import as_text, sorted_codes
 
@@ -28,6 +29,7 @@ class Units:
     ids: list[str] | None
     offsets: Array
     rows: Array
+    name_rows: RowNamer | None = None
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -43,13 +45,14 @@ class Units:
 
     def name(self, unit: int) -> str:
         """Name one unit, for a message."""
-        return name_units(self.ids, np.arange(len(self)) == unit)[0]
+        return name_units(self.ids, np.arange(len(self)) == unit, self.name_rows)[0]
 
     def refuse(self, rows: Any, fault: str) -> None:
         """Raise an error that names the units of the rows in a mask, if there are any."""
         if rows.any():
             units = np.isin(np.arange(len(self)), self.codes()[rows])
-            raise ValueError(f"The data of {name_some(name_units(self.ids, units))} {fault}")
+            named = name_some(name_units(self.ids, units, self.name_rows))
+            raise ValueError(f"The data of {named} {fault}")
 
     def complete(self, screening: Screening) -> "Units":
         """Return the units without their rows that lack a value, if the user allows that."""
@@ -105,19 +108,27 @@ def row_ids(table: Table, columns: Sequence[str]) -> list[str] | None:
     if not columns:
         return None
     codes, ids = unit_codes(table, columns)
-    return distinct_ids([ids[code] for code in codes], table.source)
+    names = [ids[code] for code in codes]
+    if len(ids) < len(codes) and (column := table.varying_within(codes)):
+        raise ValueError(
+            f'{_repeats(names, table.source)} Rows of one id differ in column "{column}". Choose '
+            "one of its values with where=, or add it to id=."
+        )
+    return distinct_ids(names, table.source)
 
 
 def distinct_ids(ids: Any, source: str) -> list[str]:
     """Return ids as text, and refuse any that is there twice."""
     names = pd.Index([as_text(name) for name in ids], dtype=object)
     if names.has_duplicates:
-        twice = name_some(quoted(names[names.duplicated()].unique()))
-        raise ValueError(
-            f"{source} holds id {twice} more than once. Remove the repeated rows, or list in id= "
-            "all the columns that identify a unit."
-        )
+        raise ValueError(f"{_repeats(list(names), source)} Remove or rename the repeated units.")
     return list(names)
+
+
+def _repeats(ids: list[str], source: str) -> str:
+    first, *others = (name for name, count in Counter(ids).items() if count > 1)
+    rest = f", and {counted(len(others), 'other id')} too" * bool(others)
+    return f'{source} holds id "{first}" more than once{rest}.'
 
 
 def group_table(table: Table, id: Sequence[str], rows: Array) -> Units:

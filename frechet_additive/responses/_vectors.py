@@ -64,7 +64,12 @@ def from_compositions(
     totals = parts.sum(axis=1, keepdims=True)
     if value is None and screening.columns[2:]:
         _refuse_total(parts, screening.columns)
-    _refuse((parts < 0).any(axis=1) | (totals[:, 0] == 0), ids, "a negative part, or only zeros")
+    _refuse(
+        (parts < 0).any(axis=1) | (totals[:, 0] == 0),
+        ids,
+        "a negative part, or only zeros",
+        screening,
+    )
     roots = isinstance(resolve_space(space), Sphere)
     return screening.finish((parts / totals) ** (0.5 if roots else 1), ids, labels, space)
 
@@ -151,7 +156,7 @@ def from_coordinates(
     if degrees.shape[1] != 2:
         raise ValueError(f"The data have shape {degrees.shape}. Pass rows (latitude, longitude).")
     outside = (np.abs(degrees) > [90, 360]).any(axis=1)
-    _refuse(outside, ids, "a latitude beyond 90° or a longitude beyond 360°")
+    _refuse(outside, ids, "a latitude beyond 90° or a longitude beyond 360°", screening)
     north, east = np.radians(degrees).T
     points = [np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)]
     return screening.finish(np.column_stack(points), ids, ["x", "y", "z"], space)
@@ -162,18 +167,19 @@ def _read_rows(
 ) -> tuple[Array, Any, Any]:
     if not is_table(data):
         rows, ids, labels = read_stack(data, id, value, None, ndim)
-        _refuse(np.isinf(rows.reshape(len(rows), -1)).any(axis=1), ids, "infinity")
+        _refuse(np.isinf(rows.reshape(len(rows), -1)).any(axis=1), ids, "infinity", screening)
         return rows, ids, labels
     table = as_table(data)
     id = id_columns(table, id)
     found = table.find_all(value) or table.measured_columns(id)
     screening.columns = found or [table.choose("value", None, [])]
+    screening.name_rows = table.name_rows
     return table.matrix(screening.columns), row_ids(table, id), screening.columns
 
 
-def _refuse(units: Any, ids: Any, fault: str) -> None:
+def _refuse(units: Any, ids: Any, fault: str, screening: Screening) -> None:
     if units.any():
-        named = name_some(name_units(ids, units))
+        named = name_some(name_units(ids, units, screening.name_rows))
         raise ValueError(f"Found {fault} in {named}. Correct the values, and check the columns.")
 
 

@@ -17,12 +17,13 @@ COMMANDS = {
     "--as time-series --terms age,sex",
     "fmri_cni atlas": "--predictors subjects.csv --responses timeseries_aal116_subset.npz "
     "--as time_series --terms age --drop-unmatched --space log_cholesky --shrinkage ledoit_wolf",
-    "dti_small64": "--predictors tensors.csv --id i,j,k --as matrices --invalid drop",
+    "dti_small64": "--predictors tensors.csv --id i,j,k --as matrices --terms i,j,k --invalid drop",
     "taxi_networks": "--predictors days.csv --responses laplacians.npz --as matrices "
     "--terms day_of_week,avg_temp",
     "ants_colony1": "--predictors edges.csv --id day --as edges --terms day --model global",
     "wind_direction": "--predictors hourly.csv --id origin,time_hour --as angles --value wind_dir "
-    "--where wind_speed>0 --where origin=JFK --terms humid,hour:periodic=24 --drop-missing",
+    "--where wind_speed>0 --where origin=JFK --terms humid,hour:periodic=24 "
+    "--groups day_of_year --drop-missing",
     "budget_uk": "--predictors budget.csv --as compositions --terms totexp,income,age,children",
 }
 

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+import frechet_additive as fa
 from frechet_additive import InvalidPointError
 from frechet_additive import responses as r
 
@@ -153,3 +154,26 @@ def test_an_open_bin_that_was_not_recognised_is_not_left_out():
 def test_a_series_of_samples_keeps_its_index_as_ids():
     samples = pd.DataFrame({"unit": [5, 5, 3], "x": [1, 2, 3]}).groupby("unit")["x"].apply(list)
     assert r.from_samples(samples).ids == ["3", "5"]
+
+
+def test_outer_edges_and_grid_ends_bound_the_space():
+    for y, bounds in [
+        (r.from_histograms([[2, 2]], edges=[0, 1, np.inf], upper=5), (0, 5)),
+        (r.from_histograms([[2, 0]], edges=[0, 1, np.inf]), (0, None)),
+        (r.from_densities([[0, 1, 2]], grid=[-1, 0, 3]), (-1, 3)),
+    ]:
+        assert (y.space.lower, y.space.upper) == bounds
+
+
+@pytest.mark.parametrize("space", [fa.get_space("wasserstein"), "log_quantile_density"])
+def test_a_users_own_space_gets_no_bounds(space):
+    assert r.from_histograms([[2, 2]], edges=[0, 1, 2], space=space).space is space
+
+
+@pytest.mark.parametrize("space", [None, "wasserstein"])
+def test_bounds_outlast_a_join_and_indexing_and_hold_predictions(space):
+    y = r.from_histograms([[1, 9], [5, 5], [9, 1], [3, 3]], edges=[0, 1, 10])
+    X, y = r.join([[0], [1], [2], [1]], y, space=space)
+    model = fa.GlobalFrechetRegressor("wasserstein").fit(X.to_numpy()[:3], y[:3])
+    predicted = model.predict([[-20], [20]])
+    assert (predicted.min(), predicted.max()) == pytest.approx((0, 10))

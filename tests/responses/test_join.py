@@ -117,3 +117,10 @@ def test_a_lost_id_does_not_become_a_unit(damaged):
 def test_a_whole_number_saved_with_a_point_is_the_same_id():
     table = pd.DataFrame({"unit": ["12", "12.0", "012"], "x": [1, 2, 3]})
     assert r.from_samples(table, id="unit").ids == ["012", "12"]
+
+
+def test_repeated_ids_name_the_column_that_tells_their_rows_apart():
+    table = pd.DataFrame({"name": list("aabbcc"), "size": range(6), "sex": list("fmfmfm")})
+    wanted = r'"a" more than once, and 2 other ids too.*column "sex".*where=.*id='
+    with pytest.raises(ValueError, match=wanted):
+        r.load(table, form="vectors", id="name", value="size")

@@ -137,7 +137,7 @@ def test_directions_are_unit_vectors():
         r.from_angles([1, 3])
     places = pd.DataFrame({"Lon": [0, 180], "Lat": [90, 0]})
     np.testing.assert_allclose(r.from_coordinates(places), [[0, 0, 1], [-1, 0, 0]], atol=1e-15)
-    with pytest.raises(ValueError, match=r"latitude beyond 90.*Y\[1\]"):
+    with pytest.raises(ValueError, match=r"latitude beyond 90.*row 1"):
         r.from_coordinates(places, latitude="lon", longitude="lat")
 
 
@@ -150,3 +150,21 @@ def test_an_empty_variable_is_missing_not_ignored(recordings):
 def test_only_the_sphere_gets_roots_of_shares(space, point):
     y = r.from_compositions([[9, 16]], space=space)
     np.testing.assert_allclose(y.points[0], point)
+
+
+def test_covariances_default_to_the_log_euclidean_space(rng):
+    assert r.from_matrices([MATRIX]).space == "log_euclidean"
+    assert (
+        r.from_time_series(rng.normal(size=(2, 9, 3)), kind="covariance").space == "log_euclidean"
+    )
+
+
+def test_laplacians_passed_as_adjacency_matrices_are_recognised():
+    with pytest.raises(ValueError, match=r'Laplacians already.*form="matrices"'):
+        r.from_adjacency([[[2, -2], [-2, 2]]])
+    assert not r.from_adjacency(np.zeros((1, 2, 2))).points.any()
+
+
+def test_a_series_with_time_across_is_told_its_orientation(rng):
+    with pytest.raises(ValueError, match=r"3 time points of 40 variables.*transpose.*shrinkage"):
+        r.from_time_series(rng.normal(size=(2, 3, 40)))
