@@ -10,6 +10,8 @@ from ._modes import Modes
 
 # Dependence is measured on each term's smoothest modes, where a fit spends most of its freedom.
 MEASURED_MODES = 4
+# Independent rows of equal noise show design effects up to about this by chance.
+CHANCE_INFLATION = 1.4
 
 
 class Dependence:
@@ -39,7 +41,9 @@ class Dependence:
             sandwich = np.array(
                 [self._group_variance(j, residuals) for j in range(len(modes.blocks))]
             )
-        return np.maximum(sandwich.sum(axis=1) / naive.sum(), 1), np.maximum(sandwich / naive, 1)
+        least = CHANCE_INFLATION if sample.plain else 1
+        overall, each = sandwich.sum(axis=1) / naive.sum(), sandwich / naive
+        return np.where(overall > least, overall, 1), np.where(each > least, each, 1)
 
     def _leave_units_out(self, residuals: Array, inverse: Array) -> None:
         """Give each unit the mean residual that it would have in a fit without it.

@@ -19,8 +19,6 @@ NODES_PER_PIECE = 6
 # With more strong directions than this for each term, the directions only sort the modes by
 # size, and all do best under the pilot's penalty.
 LOW_RANK_PER_TERM = 2
-# Independent rows of equal noise show design effects up to about this by chance.
-NOTABLE_INFLATION = 1.4
 
 
 @dataclass(frozen=True)
@@ -148,7 +146,7 @@ class SplineSmoother(AdditiveSmoother):
             inflation, _ = self._dependence.inflation(
                 responses, pilot.inverse @ cross, pilot.inverse
             )
-            if self.sample.plain and inflation.max() < NOTABLE_INFLATION:
+            if self.sample.plain and inflation.max() == 1:
                 break
             self.inflation = inflation
             pilot = self._band(self.penalties.choose(cross, self.total, inflation))
