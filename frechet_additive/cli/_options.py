@@ -21,7 +21,7 @@ def names(text: str) -> list[str]:
     """
     found = [name.strip() for name in next(csv.reader([text], skipinitialspace=True), [])]
     if not found or "" in found:
-        raise ValueError(f'"{text}" lacks a name. Separate the names by single commas.')
+        raise click.BadParameter(f'"{text}" lacks a name. Separate the names by single commas.')
     return found
 
 
@@ -50,14 +50,16 @@ def count_or_levels(text: str) -> int | list[float]:
     try:
         return int(text) if text.isdecimal() else [float(part) for part in text.split(",")]
     except ValueError:
-        raise ValueError(f'"{text}" is neither a count nor a list such as 0.1,0.5,0.9.') from None
+        raise click.BadParameter(
+            f'"{text}" is neither a count nor a list such as 0.1,0.5,0.9.'
+        ) from None
 
 
 def assignment(text: str) -> tuple[str, Any]:
     """Split NAME=VALUE."""
     name, _, value = (part.strip() for part in text.partition("="))
     if not name or not value:
-        raise ValueError(f'"{text}" is not NAME=VALUE.')
+        raise click.BadParameter(f'"{text}" is not NAME=VALUE.')
     return name.replace("-", "_"), literal(value)
 
 
@@ -93,7 +95,9 @@ def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str | None]) -
     for name in (name for name in outputs if name is not None):
         path = writable(name)
         if any(path == o or (path.exists() and o.exists() and path.samefile(o)) for o in taken):
-            raise ValueError(f"Cannot write {name}: this command also uses it. Name another file.")
+            raise click.BadParameter(
+                f"Cannot write {name}: this command also uses it. Name another file."
+            )
         taken.append(path)
 
 

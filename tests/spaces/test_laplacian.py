@@ -94,6 +94,7 @@ def test_the_shift_is_the_distance_from_the_signed_mean_to_the_projected_one():
     np.testing.assert_allclose(BURES.projection_shift(networks), 0, atol=1e-7)
 
 
+@pytest.mark.filterwarnings("ignore:Values in x were outside bounds")  # SciPy 1.13, in the oracle
 def test_projection_under_bures_wasserstein_matches_a_general_optimiser(rng):
     def network(edges):
         weights = np.zeros((5, 5))
