@@ -91,7 +91,7 @@ class FrechetRegressor(RegressorMixin, BaseEstimator, ABC):  # type: ignore[misc
             If some rows have no valid prediction. The error's ``rows`` lists them.
         """
         table = Table.of(X)
-        values = self._encode(table)
+        values = self.encoded(table)
         step = max(BLOCK_ENTRIES // self._entries_per_prediction(), 1)
         if len(values) <= step:
             predictions, unsolved, faults = self._predict_block(values, 0)
@@ -162,7 +162,8 @@ class FrechetRegressor(RegressorMixin, BaseEstimator, ABC):  # type: ignore[misc
             "space."
         )
 
-    def _encode(self, table: Table) -> Array:
+    def encoded(self, table: Table) -> Array:
+        """Return new rows as the numbers and codes (n, p) that the fit used."""
         if not hasattr(self, "predictors_"):
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
         columns = table.columns

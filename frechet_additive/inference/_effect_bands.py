@@ -115,7 +115,7 @@ def contrast_band(
     """
     fit = CorrectedFit(model, X, y, groups, sample_weight, level, n_resamples, random_state)
     tables = [Table.of(_as_rows(given)) for given in (baseline, profiles)]
-    start, end = (fit.fitted._encode(table) for table in tables)
+    start, end = (fit.fitted.encoded(table) for table in tables)
     if len(start) not in (1, len(end)):
         raise ValueError(
             f"baseline has {len(start)} rows and profiles has {len(end)}. Give one baseline, or "

@@ -7,6 +7,7 @@ from ._first_order import RSRG as RSRG
 from ._first_order import RSVRG as RSVRG
 from ._first_order import GradientDescent as GradientDescent
 from ._mean import frechet_mean as frechet_mean
+from ._mean import normalised as normalised
 from ._mean import sample_mean as sample_mean
 from ._mean import signed_means as signed_means
 from ._pymanopt import ConjugateGradient as ConjugateGradient

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..geometry import resolve_geometry
-from ..means._mean import normalised
+from ..means import normalised
 from ..protocol import Array, SpaceLike
 from ._spectra import extreme_roots
 

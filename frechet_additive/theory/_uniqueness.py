@@ -7,8 +7,7 @@ from numpy.typing import ArrayLike
 from scipy.optimize import brentq
 
 from ..geometry import resolve_geometry
-from ..means import sample_mean
-from ..means._mean import normalised
+from ..means import normalised, sample_mean
 from ..protocol import Array, SpaceLike
 from ._spectra import extreme_roots
 
