@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from .._phrases import quoted
+from ..errors import name_some
 from ..protocol import Array
 
 
@@ -23,7 +24,7 @@ def match_ids(x_ids: Iterable[Any], y_ids: Iterable[Any]) -> Array:
         if len(set(ids)) < len(ids):
             repeated = [name for name, count in Counter(ids).items() if count > 1]
             raise ValueError(
-                f"The {side} hold an id more than once: {quoted(repeated)}. Give each row its own "
+                f"The {side} hold an id more than once: {name_some(quoted(repeated))}. Give each row its own "
                 "id, from more columns if need be, or keep one row for each."
             )
     predictors, responses = sides.values()
@@ -33,7 +34,7 @@ def match_ids(x_ids: Iterable[Any], y_ids: Iterable[Any]) -> Array:
             "responses": sorted(set(responses) - set(predictors)),
         }
         listing = " ".join(
-            f"Only the {side} have {quoted(ids)}." for side, ids in alone.items() if ids
+            f"Only the {side} have {name_some(quoted(ids))}." for side, ids in alone.items() if ids
         )
         raise ValueError(
             f"The ids of predictors and responses differ. {listing} Correct or remove those rows; "
