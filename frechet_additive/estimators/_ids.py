@@ -24,8 +24,8 @@ def match_ids(x_ids: Iterable[Any], y_ids: Iterable[Any]) -> Array:
         if len(set(ids)) < len(ids):
             repeated = [name for name, count in Counter(ids).items() if count > 1]
             raise ValueError(
-                f"The {side} hold an id more than once: {name_some(quoted(repeated))}. Give each row its own "
-                "id, from more columns if need be, or keep one row for each."
+                f"The {side} hold an id more than once: {name_some(quoted(repeated))}. "
+                "Give each row its own id, from more columns if need be, or keep one row for each."
             )
     predictors, responses = sides.values()
     if set(predictors) != set(responses):
