@@ -4,6 +4,7 @@ import calendar
 import math
 import textwrap
 from collections.abc import Mapping, Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -17,16 +18,29 @@ from ..estimators import AdditiveFrechetRegressor
 from ..inference import Band
 from ..protocol import Array
 from ._description import entries_of
-from ._effects import Effect, Effects, effect_curves, with_bands
-from ._figure import COLOURS, FAINT, INK, MUTED, Plot, label_axes, literal, new_plot, quieten
-from ._wording import axes_of, change_of, number, term_name
+from ._effects import Effect, Effects, acting_terms, effect_curves, values_along, with_bands
+from ._figure import (
+    COLOURS,
+    FAINT,
+    INK,
+    MUTED,
+    Plot,
+    label_axes,
+    literal,
+    mark_no_effect,
+    new_plot,
+    quieten,
+)
+from ._wording import axes_of, change_of, number, term_name, value_name
 
 # Of more entries than there are colours, so many are coloured and so many drawn in grey.
 PICKED, BACKDROP = 3, 200
 MOST_TICKS = 24
-FAMILY = 7
+# Whole curves are drawn for so many levels, or at these shares of the way along a term's knots.
+FAMILY, FAMILY_SHARES = 7, np.linspace(0, 1, 4)
+LETTERS_PER_INCH = 11
 # A map takes the distance between every two of its points.
-MAP_GRID = 25
+CURVE_GRID, MAP_GRID = 150, 25
 
 
 def plot_effects(
@@ -34,7 +48,7 @@ def plot_effects(
     quantity: str | None = None,
     *,
     terms: Sequence[Any] | None = None,
-    grid: int | Mapping[Any, Any] = 150,
+    grid: int | Mapping[Any, Any] | None = None,
     bands: Mapping[Any, Band] | None = None,
     response: str | None = None,
 ) -> Plot:
@@ -43,12 +57,12 @@ def plot_effects(
     Where a quantity has many entries, those that change most are coloured. As they are picked
     from the data, their bands hold for all entries together. A space that describes nothing
     gets the size of each effect, and a map of the effects. "density" is drawn whole, at a few
-    values of each predictor.
+    values of each predictor. A term that the fit removed is marked "no effect found".
 
     Parameters
     ----------
     model, quantity, terms, grid, bands
-        As in ``effects``.
+        As in ``effects``, but the default grid has 150 values.
     response : str, optional
         What a distribution or a vector measures, such as "delay (minutes)".
 
@@ -63,9 +77,16 @@ def plot_effects(
     >>> plot_effects(model, response="delay").axes[0].get_ylabel()
     'Change in delay'
     """
-    found = effect_curves(model, "distance" if quantity == "map" else quantity, terms, grid, bands)
+    along = "distance" if quantity == "map" else quantity
+    found = effect_curves(model, along, terms, grid, bands, CURVE_GRID)
+    if found.baseline.layout == "curve" and bands is None and not isinstance(grid, Mapping):
+        inner = {
+            x.term: values_along(model, x.term, FAMILY_SHARES, tails=False) for x in found.terms
+        }
+        found = effect_curves(model, along, terms, inner, None)
+    idle = [effect.term not in acting_terms(model) for effect in found.terms]
     mapped = found.baseline.name == "distance" and quantity != "distance"
-    shown = _coloured(found)
+    shown = _coloured(found, all(idle))
     if bands is not None:
         found = with_bands(model, found, bands, joint=len(shown) < found.baseline.values.size)
 
@@ -77,14 +98,19 @@ def plot_effects(
     panels = [figure.add_subplot(rows, columns, position + 1) for position in range(count)]
     for axes in panels:
         quieten(axes)
+    for axes in compress(panels, idle):
+        mark_no_effect(axes)
+    room = int(LETTERS_PER_INCH * figure.get_figwidth() / columns)
     if found.baseline.layout == "curve":
-        _draw_families(figure, found, response)
+        _draw_families(figure, found, response, idle, room)
         return figure
     limits = _limits(found, shown)
     for axes, effect in zip(panels, found.terms, strict=False):
         axes.set_ylim(limits)
         axes.axhline(0, color=MUTED, linewidth=0.8)
-        axes.set_xlabel(literal(term_name(effect.term), 32), fontweight="bold", color=INK)
+        axes.set_xlabel(literal(term_name(effect.term), room), fontweight="bold", color=INK)
+        if all(idle) and (bands is None or not len(shown)):
+            axes.set_yticks([0])
         if effect.discrete:
             _draw_levels(axes, effect, shown)
         else:
@@ -92,19 +118,22 @@ def plot_effects(
     for axes in panels[: len(found.terms) : columns]:
         axes.set_ylabel(textwrap.fill(literal(change_of(found.baseline, response)), 30), size=9)
     if mapped:
-        coarse = grid if isinstance(grid, Mapping) else MAP_GRID
-        _draw_map(panels[-1], effect_curves(model, "map", terms, coarse, bands))
-    _add_legend(figure, found, shown, bands)
+        coarse = grid if isinstance(grid, Mapping) else None
+        _draw_map(panels[-1], effect_curves(model, "map", terms, coarse, bands, MAP_GRID))
+    if len(shown):
+        _add_legend(figure, found, shown, bands)
     return figure
 
 
-def _coloured(found: Effects) -> Array:
-    """Return the entries that get a colour."""
+def _coloured(found: Effects, idle: bool) -> Array:
+    """Return the entries that get a colour. Where nothing changes, none is singled out."""
     baseline = found.baseline
     if baseline.values.size <= len(COLOURS):
         return np.arange(baseline.values.size)
     if baseline.layout == "quantiles":
         return np.unique(np.abs(np.subtract.outer([0.1, 0.5, 0.9], baseline.labels)).argmin(axis=1))
+    if idle:
+        return np.arange(0)
     reach = np.max([np.abs(effect.change).max(axis=0) for effect in found.terms], axis=0)
     return np.argsort(-reach, kind="stable")[:PICKED]
 
@@ -153,12 +182,12 @@ def _draw_curves(axes: Axes, effect: Effect, shown: Array, period: float | None)
 
 
 def _draw_levels(axes: Axes, effect: Effect, shown: Array) -> None:
-    names = [number(level, 6) for level in effect.grid]
+    names = [value_name(level, 6) for level in effect.grid]
     order, bounds = _calendar_order(names), _bounds(axes, effect)
     x, size = np.arange(len(order)), 5 if len(order) <= MOST_TICKS else 2
     others = effect.change[:, _backdrop(effect, shown)][order]
     axes.plot(np.repeat(x, others.shape[1]), others.ravel(), "_", color=FAINT, zorder=0)
-    offsets = (np.arange(len(shown)) - (len(shown) - 1) / 2) * min(0.6 / len(shown), 0.12)
+    offsets = (np.arange(len(shown)) - (len(shown) - 1) / 2) * min(0.6 / max(len(shown), 1), 0.12)
     for k, colour, offset in zip(shown, COLOURS, offsets, strict=False):
         if bounds is not None:
             low, high = bounds[:, order, k]
@@ -178,19 +207,22 @@ def _draw_levels(axes: Axes, effect: Effect, shown: Array) -> None:
     axes.set_xlim(-0.6, len(x) - 0.4)
 
 
-def _draw_families(figure: Plot, found: Effects, response: str | None) -> None:
+def _draw_families(
+    figure: Plot, found: Effects, response: str | None, idle: list[bool], room: int
+) -> None:
     """Draw a whole curve for a few values of each predictor, over that of the baseline."""
     x, top = found.baseline.labels, max(effect.estimate.max() for effect in found.terms)
-    for axes, effect in zip(figure.axes, found.terms, strict=True):
-        names = [literal(number(value), 18) for value in effect.grid]
+    for axes, effect, flat in zip(figure.axes, found.terms, idle, strict=True):
+        names = [literal(value_name(value), room) for value in effect.grid]
         order = _calendar_order(names)
         count = min(FAMILY if effect.discrete else 4, len(order))
         rows = [order[round(k)] for k in np.linspace(0, len(order) - 1, count)]
         axes.fill_between(x, found.baseline.values[0], color=FAINT, alpha=0.6, linewidth=0)
-        axes.set_prop_cycle(color=colormaps["viridis"](np.linspace(0, 0.9, count)))
-        lines = axes.plot(x, effect.estimate[rows].T, linewidth=1.4)
-        axes.legend(lines, [f" {names[row]}" for row in rows], frameon=False, fontsize=8)
-        axes.set_title(literal(term_name(effect.term), 32), size=10, weight="bold", color=INK)
+        if not flat:
+            axes.set_prop_cycle(color=colormaps["viridis"](np.linspace(0, 0.9, count)))
+            lines = axes.plot(x, effect.estimate[rows].T, linewidth=1.4)
+            axes.legend(lines, [f" {names[row]}" for row in rows], frameon=False, fontsize=8)
+        axes.set_title(literal(term_name(effect.term), room), size=10, weight="bold", color=INK)
         axes.set_ylim(0, 1.05 * top)
     label_axes(figure, *axes_of(found.baseline, response))
 
@@ -234,7 +266,7 @@ def _add_legend(
     baseline = found.baseline
     entries, keys = entries_of(baseline)["entry"], list[tuple[Any, str]]()
     for k, colour in zip(shown, COLOURS, strict=False):
-        name = literal(number(entries[k]), 48)
+        name = literal(value_name(entries[k]), 48)
         if baseline.layout == "quantiles":
             name = f"{100 * entries[k]:.3g}% quantile"
         if baseline.name != "distance":

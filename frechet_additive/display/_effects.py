@@ -16,6 +16,10 @@ from ..protocol import Array, Labels, Quantity
 from ._description import describe, entries_of, own_quantities
 
 BOUNDS = "lower", "upper", "pointwise_lower", "pointwise_upper"
+# A term with fewer degrees of freedom has no effect, but for rounding.
+NO_FREEDOM = 1e-6
+# Knots are sparse where they lie so many times farther apart than is usual for their term.
+SPARSE = 1.5
 
 
 @dataclass(frozen=True)
@@ -68,6 +72,8 @@ class Effects:
             for name in (quantity, "distance")
         )
         changes = found.values - found.values[0]
+        if not acting_terms(model):  # a plot would blow rounding errors up to its full scale
+            changes[:] = 0
         if found.period is not None:
             changes -= found.period * np.round(changes / found.period)
         starts = np.cumsum([1, *(len(grid) for _, grid, _ in moves)])[:-1]
@@ -101,7 +107,7 @@ def effects(
     quantity: str | None = None,
     *,
     terms: Sequence[Any] | None = None,
-    grid: int | Mapping[Any, Any] = 40,
+    grid: int | Mapping[Any, Any] | None = None,
     bands: Mapping[Any, Band] | None = None,
 ) -> pd.DataFrame:
     """Tabulate how each term moves the base point, in the field's own units.
@@ -115,11 +121,11 @@ def effects(
         its first. Every space also has "distance" and "map" (multidimensional scaling).
     terms : list, optional
         The columns to show. By default, all that vary.
-    grid : int or dict
-        The number of values over each predictor's training range; a category gets its levels.
-        Or a mapping from the columns that are wanted to their values.
+    grid : int or dict, optional
+        The number of values over each predictor's training range, 40 by default; a category gets
+        its levels. Or a mapping from the columns that are wanted to their values.
     bands : dict, optional
-        The result of ``effect_bands``. Its grids replace ``grid``.
+        The result of ``effect_bands``. They bring their own values, so pass ``grid`` there.
 
     Returns
     -------
@@ -145,13 +151,23 @@ def effects(
 
 
 def effect_curves(
-    model: Any, quantity: str | None, terms: Any, grid: Any, bands: Mapping[Any, Band] | None
+    model: Any,
+    quantity: str | None,
+    terms: Any,
+    grid: Any,
+    bands: Mapping[Any, Band] | None,
+    count: int = 40,
 ) -> Effects:
-    """Return each term's effect along its grid. The arguments are those of ``effects``."""
+    """Return each term's effect along its grid. See ``effects``; ``count`` is the default grid."""
     names = chosen_terms(model, terms)
     if bands is not None:
         if not (isinstance(bands, Mapping) and all(isinstance(b, Band) for b in bands.values())):
             raise TypeError("bands must be the result of effect_bands(model, X, y). Pass that.")
+        if grid is not None:
+            raise ValueError(
+                "Bands hold only at the values that they were computed for, so grid cannot be "
+                "given with them. Pass it to effect_bands(model, X, y, grid=...) instead."
+            )
         grid = {name: band.grid for name, band in bands.items()}
     if isinstance(grid, Mapping):
         names = chosen_terms(model, list(grid)) if terms is None else names
@@ -160,6 +176,7 @@ def effect_curves(
         types = [object if model.terms_[name] == "categorical" else float for name in names]
         grids = [np.array(grid[x], dtype, ndmin=1) for x, dtype in zip(names, types, strict=True)]
     else:
+        grid = count if grid is None else grid
         check_count("grid", grid, 2)
         grids = [values_along(model, name, np.linspace(0, 1, grid)) for name in names]
     transports = model.transports_
@@ -204,10 +221,16 @@ def chosen_terms(model: Any, terms: Any) -> list[Any]:
     return names
 
 
-def values_along(model: Any, name: Any, shares: Array) -> Array:
+def acting_terms(model: Any) -> list[Any]:
+    """Return the columns to which the fit gives any effect."""
+    return [name for name, freedom in model.degrees_of_freedom_.items() if freedom > NO_FREEDOM]
+
+
+def values_along(model: Any, name: Any, shares: Array, tails: bool = True) -> Array:
     """Return a category's levels, or values at shares of the way along a term's knots.
 
-    The model keeps no training data, but its knots span them and crowd where they do.
+    The model keeps no training data, but its knots span them and crowd where they do. Without
+    ``tails``, the sparse knots at either end are left out, and with them any outliers.
     """
     term = list(model.terms_).index(name)
     if model.predictors_[term].levels is not None:
@@ -215,6 +238,10 @@ def values_along(model: Any, name: Any, shares: Array) -> Array:
     breaks = getattr(model.model_.bases[term], "breaks", None)
     if breaks is None:  # a term that selection removed has no knots, and no effect anywhere
         return np.zeros(len(shares))
+    if not tails:
+        widths = np.diff(breaks)
+        crowded = np.flatnonzero(widths <= SPARSE * np.median(widths))
+        breaks = breaks[crowded[0] : crowded[-1] + 2]
     return np.asarray(np.interp(shares, np.linspace(0, 1, len(breaks)), breaks))
 
 

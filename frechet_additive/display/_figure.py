@@ -34,6 +34,14 @@ def quieten(axes: Axes) -> None:
     axes.tick_params(colors=MUTED, labelcolor=INK, labelsize=9, length=3)
 
 
+def mark_no_effect(axes: Axes) -> None:
+    """Say why a panel is empty."""
+    box = {"facecolor": "white", "edgecolor": "none", "alpha": 0.85}
+    axes.text(
+        0.5, 0.7, "no effect found", transform=axes.transAxes, ha="center", color=MUTED, bbox=box
+    )
+
+
 def label_axes(figure: Plot, across: str, up: str) -> None:
     """Say once, for all panels, what the axes are."""
     if across:

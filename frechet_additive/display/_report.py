@@ -18,6 +18,7 @@ from sklearn.base import clone
 from .._atomic import writable, written_whole
 from ..estimators import FrechetRegressor
 from ..inference import FEWEST_RESAMPLES, check_count, own_columns
+from ..spaces import Euclidean, Sphere, Wasserstein
 from ._analysis import FINEST_GRID, Analysis
 from ._description import entries_of
 from ._effect_plot import plot_effects
@@ -26,7 +27,7 @@ from ._figure import COLOURS, Plot
 from ._profiles import profile_moves
 from ._residual_plot import plot_residuals
 from ._transport_plot import plot_transports
-from ._wording import noun, number, subject, term_name
+from ._wording import noun, number, split_unit, subject, term_name, unit_of, value_name
 
 # The figures show the most important terms; the tables list all.
 EFFECT_PANELS, TRANSPORT_COLUMNS = 12, 4
@@ -66,7 +67,7 @@ def report(
     n_jobs : int, optional
     title : str, optional
     response : str, optional
-        What the response measures, such as "age at death (years)".
+        What the response measures, with any unit in brackets: "age at death (years)".
     quantity, profiles : optional
         As in ``plot_transports``.
     n_resamples : int
@@ -97,7 +98,8 @@ def report(
         analysis=analysis,
         model=analysis.model,
         title=title or f"What explains {response or 'the response'}?",
-        response=response or "the response",
+        response=split_unit(response)[0] or "the response",
+        distance_unit=_distance_unit(fitted.space_, response),
         space=_space_name(analysis.model.space_),
         version=version("frechet-additive"),
         notes=getattr(y, "notes", []),
@@ -114,7 +116,7 @@ def _effects_part(
 ) -> dict[str, Any]:
     model, ranked, bands = analysis.model, analysis.ranked, analysis.bands
     along = None if quantity in ("density", "map") else quantity  # these two have no bands
-    found = effect_curves(model, along, ranked, FINEST_GRID, bands)
+    found = effect_curves(model, along, ranked, None, bands, FINEST_GRID)
     curves = partial(plot_effects, model, along, terms=ranked[:EFFECT_PANELS], response=response)
     banded = analysis.attempt("bands", partial(curves, bands=bands)) if bands else None
     shown = [name for name in model.terms_ if name in ranked[:TRANSPORT_COLUMNS]]
@@ -123,8 +125,10 @@ def _effects_part(
     return {
         "baseline": found.baseline,
         "noun": noun(found.baseline, response),
+        "unit": unit_of(found.baseline, response),
+        "moving": any(effect.change.any() for effect in found.terms),
         "picked": found.baseline.values.size > len(COLOURS),
-        "extremes": [_extremes(found, effect, bands, response) for effect in found.terms],
+        "extremes": [_extremes(analysis, found, effect, response) for effect in found.terms],
         "unbounded": [x for x in ranked if bands and np.isinf(bands[x].radius).any()],
         "curves": _image(banded or curves()),
         "curve_count": min(len(ranked), EFFECT_PANELS),
@@ -135,22 +139,27 @@ def _effects_part(
     }
 
 
-def _extremes(found: Effects, effect: Effect, bands: Any, response: str | None) -> dict[str, Any]:
+def _extremes(
+    analysis: Analysis, found: Effects, effect: Effect, response: str | None
+) -> dict[str, Any]:
     """Find where a term takes an entry lowest and highest: the mean, or what it moves most."""
-    baseline = found.baseline
+    baseline, bands, grid = found.baseline, analysis.bands, effect.grid
     entries = entries_of(baseline)
     names = entries["entry"].tolist()
     change = effect.change + effect.turns(baseline.period)
     k = names.index("mean") if "mean" in names else int(np.ptp(change, axis=0).argmax())
     low, high = change[:, k].argmin(), change[:, k].argmax()
     radii = bands[effect.term].radius if bands else np.ones(len(change))
+    seen = analysis.sample.terms[list(analysis.model.terms_).index(effect.term)].values
+    if not effect.discrete and len(seen) > len(grid) and not (seen % 1).any():
+        grid = grid.round()  # whole days or years, which lie closer together than the grid
     return {
         "term": effect.term,
         "subject": subject(baseline, entries.iloc[k], response),
         "firm": radii[[low, high]].max() < SHAKY * np.median(radii),
         "entry": names[k],
-        "low": (effect.grid[low], change[low, k]),
-        "high": (effect.grid[high], change[high, k]),
+        "low": (grid[low], change[low, k]),
+        "high": (grid[high], change[high, k]),
         "gap": change[high, k] - change[low, k],
     }
 
@@ -175,8 +184,14 @@ def _template() -> jinja2.Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(number=number, term=term_name, percent=_percent)
+    environment.filters.update(number=number, value=value_name, term=term_name, percent=_percent)
     return environment.get_template("report.html.jinja")
+
+
+def _distance_unit(space: Any, response: str | None) -> str:
+    if isinstance(space, Wasserstein | Euclidean):
+        return split_unit(response)[1] or "the response's units"
+    return "radians" if isinstance(space, Sphere) else "the space's distance"
 
 
 def _space_name(space: Any) -> str:

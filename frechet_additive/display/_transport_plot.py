@@ -1,6 +1,7 @@
 """Figure 2 of Song and Müller, for every space: profiles by terms, on one scale."""
 
 import math
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,10 +13,21 @@ from matplotlib.ticker import PercentFormatter
 from ..estimators import AdditiveFrechetRegressor
 from ..protocol import Array, Quantity
 from ._description import own_quantities
-from ._effects import Effects, chosen_terms
-from ._figure import COLOURS, FAINT, INK, MUTED, Plot, label_axes, literal, new_plot, quieten
+from ._effects import Effects, acting_terms, chosen_terms
+from ._figure import (
+    COLOURS,
+    FAINT,
+    INK,
+    MUTED,
+    Plot,
+    label_axes,
+    literal,
+    mark_no_effect,
+    new_plot,
+    quieten,
+)
 from ._profiles import profile_moves
-from ._wording import axes_of, change_of, number, term_name
+from ._wording import axes_of, change_of, number, term_name, value_name
 
 MOST_PANELS = 200
 MOST_TICKS = 16
@@ -75,11 +87,15 @@ def plot_transports(
     figure = new_plot(max(2.0 * columns + margin, 7), 2.05 * rows + margin - 0.4)
     panels = figure.subplots(rows, columns, squeeze=False)
     reach = float(max(np.abs(effect.change).max() for effect in found.terms)) or 1.0
+    acting = acting_terms(model)
     for (row, column), axes in np.ndenumerate(panels):
         effect, last = found.terms[column], column == columns - 1
         quieten(axes)
         _draw(axes, found, effect.change[row], reach)
-        name, value = literal(term_name(effect.term), 22), literal(number(effect.grid[row]), 22)
+        if not (acting if last else effect.term in acting):
+            mark_no_effect(axes)
+        value = value_name(effect.grid[row]) + " predictors" * (last and profiles is None)
+        name, value = (textwrap.fill(literal(x, 44), 23) for x in (term_name(effect.term), value))
         gap = "\n" if len(name + value) > 21 else " "
         title = f"{name}{':' if last else ' ='}{gap}{value}"
         axes.set_title(title, fontsize=9, color=INK, fontweight="bold" if last else "normal")

@@ -78,7 +78,10 @@ class Diagnostics:
                 "Listing the predictors in another order moves the predictions by up to "
                 f"{self.order_dependence:.1%} of their typical error."
             )
-            found.append((small, text if small else f"{text} Read single effects with care."))
+            remedy = "With compose=False (and refine=True) the order does not matter."
+            found.append(
+                (small, f"{text}{'' if small else ' Read single effects with care.'} {remedy}")
+            )
         return found
 
     def summary(self) -> str:
@@ -100,8 +103,8 @@ class Diagnostics:
         if self.outliers.empty:
             return True, "No observation lies unusually far from its prediction."
         return False, (
-            f"Unusually far from their predictions: {len(self.outliers)} of the "
-            f"{len(self.residuals)} observations ({name_some(self.outliers.index, 3)})."
+            f"Unusually far from their predictions: {len(self.outliers):,} of the "
+            f"{len(self.residuals):,} observations ({name_some(self.outliers.index, 3)})."
         )
 
     def _on_concurvity(self) -> tuple[bool, str]:

@@ -93,3 +93,10 @@ def test_only_a_fitted_additive_model_has_effects():
         fa.effects(fa.AdditiveFrechetRegressor("euclidean"))
     with pytest.raises(TypeError, match="no additive terms"):
         fa.effects(fa.GlobalFrechetRegressor("euclidean"))
+
+
+@pytest.mark.parametrize("show", ["effects", "plot_effects"])
+def test_a_grid_beside_bands_is_sent_to_effect_bands(fitted, show):
+    model, X, y = fitted("euclidean", noise=0.1)
+    with pytest.raises(ValueError, match="Pass it to effect_bands"):
+        getattr(fa, show)(model, bands=fa.effect_bands(model, X, y), grid={"dose": [0, 1]})

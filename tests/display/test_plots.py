@@ -92,3 +92,30 @@ def test_a_figure_shows_in_a_notebook_without_pyplot_or_changed_settings():
         assert before == dict(dict.items(matplotlib.rcParams))
     """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_a_fit_without_effects_says_so_and_singles_out_no_entry(rng):
+    X = pd.DataFrame({"dose": np.repeat(np.arange(20.0), 2), "arm": ["a", "a", "b", "b"] * 10})
+    y = np.tile([[1], [-1]], (20, 1)) * rng.normal(size=10)  # each pair of rows cancels
+    model = fa.AdditiveFrechetRegressor("euclidean").fit(X, y)
+    for bands in None, fa.effect_bands(model, X, y):
+        drawing = texts_of(fa.plot_effects(model, bands=bands))
+        assert drawing.count("no effect found") == 2
+        assert "entry" not in drawing
+    assert texts_of(fa.plot_transports(model)).count("no effect found") == 9
+
+
+def test_default_profiles_are_named_for_their_predictors(fitted):
+    drawing = texts_of(fa.plot_transports(fitted("euclidean")[0]))
+    assert "low predictors" in drawing
+    assert "no effect found" not in drawing
+
+
+def test_densities_avoid_an_outlying_predictor_and_keep_long_names(rng):
+    long = "Latin America and the Caribbean"
+    X = pd.DataFrame({"dose": [*rng.uniform(size=199), 50], "area": [long, "Asia"] * 100})
+    shift = np.minimum(X["dose"], 1) + (X["area"] == long)
+    model = fa.AdditiveFrechetRegressor("wasserstein").fit(X, np.add.outer([*shift], range(9)))
+    doses, areas = (axes.get_legend().texts for axes in fa.plot_effects(model, "density").axes)
+    assert max(float(text.get_text()) for text in doses) < 2
+    assert long in [text.get_text().strip() for text in areas]

@@ -52,8 +52,8 @@ def test_the_page_holds_all_that_it_shows(page):
 
 def test_the_summary_states_the_true_effects(page, odd):
     assert f"clear evidence of an effect for dose and {odd}." in page.text
-    gap = page.text.split(" higher where dose is 1 than where it is −1.")[0].split()[-1]
-    assert float(gap) == pytest.approx(6, abs=0.5)
+    gap = page.text.split("when dose goes from −1 to 1, ")[1].split("rises by about ")[1].split()[0]
+    assert float(gap.rstrip(".")) == pytest.approx(6, abs=0.5)
     assert "1 of the 120 observations (<i>17)" in page.text
 
 
@@ -116,3 +116,17 @@ def test_a_failure_leaves_the_old_file(fitted, tmp_path, options, message):
 def test_a_missing_folder_is_named(fitted, tmp_path):
     with pytest.raises(OSError, match="no folder"):
         fa.report(*fitted("euclidean"), tmp_path / "absent" / "page.html")
+
+
+def test_amounts_carry_their_unit_and_commas_but_years_stay_whole_and_bare(rng, tmp_path):
+    X = pd.DataFrame({"year": np.arange(1900, 2001)})
+    y, model = 61.5 * X["year"] + rng.normal(size=101), fa.AdditiveFrechetRegressor("euclidean")
+    text = Page(fa.report(model, X, y, tmp_path / "page.html", response="pay (euros)")).text
+    assert "when year goes from 1902 to 1998, pay rises by about 5,900 euros." in text
+    assert "(MPER),in euros" in text
+
+
+def test_a_direction_turns_in_degrees_and_its_distances_are_radians(fitted, tmp_path):
+    text = Page(fa.report(*fitted("sphere", noise=0.01), tmp_path / "page.html")).text
+    assert "the direction turns by about 40 degrees." in text
+    assert "(MPER),in radians" in text

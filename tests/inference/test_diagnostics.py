@@ -69,6 +69,13 @@ def test_order_dependence_is_the_change_from_swapping_the_columns(directions, op
     assert fa.diagnose(model, X, y).order_dependence == pytest.approx(moved / error, rel=1e-3)
 
 
+def test_the_order_check_names_a_remedy_that_works(directions):
+    model = fa.AdditiveFrechetRegressor("sphere", compose=True).fit(*directions)
+    assert "compose=False" in fa.diagnose(model, *directions).summary()
+    model.set_params(compose=False).fit(*directions)
+    assert fa.diagnose(model, *directions).order_dependence < 1e-4
+
+
 def test_order_does_not_matter_in_a_flat_space(directions):
     model = fa.AdditiveFrechetRegressor("euclidean").fit(*directions)
     assert fa.diagnose(model, *directions).order_dependence == 0
