@@ -25,7 +25,7 @@ from ._base import FrechetRegressor, per_predictor
 from ._refinement import refined_sweeps
 from ._term_transport import TermTransport
 from ._training import Training
-from ._transports import AdditiveModel
+from ._transports import AdditiveModel, mean_square_distance
 
 # A sum replaces the paper's composition only if it wins by this many times df / n. The ambient
 # sum has a direction more in which to fit noise.
@@ -75,7 +75,7 @@ class AdditiveFrechetRegressor(FrechetRegressor):
         The ``method`` of ``frechet_mean``.
     tol : float
         Stop when a sweep's mean squared change is below this share of the Fréchet variance.
-        With ``refine``, also when the change is under a tenth of a standard error.
+        With ``refine``, also when it gains under a tenth of the sampling variance.
     max_iter : int
         The most sweeps.
 
@@ -213,7 +213,7 @@ class AdditiveFrechetRegressor(FrechetRegressor):
             sweeps = refined_sweeps(frame, points, smoother, cross)
         else:
             sweeps = published_sweeps(frame, points, smoother, self.solver)
-        variance = float(weights @ frame.geometry.distance(frame.base, points) ** 2)
+        variance = mean_square_distance(frame.geometry, weights, frame.base, points)
         return backfit(sweeps, frame, weights, self.tol * variance, self.max_iter)
 
     def _best(
@@ -222,7 +222,7 @@ class AdditiveFrechetRegressor(FrechetRegressor):
         """Return the way of combining the terms that leaves the smallest squared distances."""
 
         def loss(fitted: Array) -> float:
-            return float(sample.weights @ self.geometry_.distance(fitted, points) ** 2)
+            return mean_square_distance(self.geometry_, sample.weights, fitted, points)
 
         def handicapped(fit: _Fit) -> float:
             margin = MARGINS[fit.model.combination] * fit.freedom.sum() / len(sample)

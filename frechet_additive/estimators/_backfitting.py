@@ -11,19 +11,19 @@ from ..means import sample_mean
 from ..protocol import Array
 from ..smoothers import AdditiveSmoother, Design
 from ._node_means import node_means
-from ._transports import AdditiveModel
+from ._transports import AdditiveModel, mean_square_distance
 
 
 class Sweep(NamedTuple):
     """The state after one pass over the terms.
 
-    ``negligible`` is a mean squared change of the fit that is lost in its sampling error.
+    ``settled`` tells that whatever further sweeps could gain is lost in the fit's sampling error.
     """
 
     model: AdditiveModel
     fitted: Array
     degrees_of_freedom: Array
-    negligible: float = 0.0
+    settled: bool = False
 
 
 def backfit(
@@ -32,9 +32,9 @@ def backfit(
     """Sweep until the fit settles. Return it, each sweep's change, and whether it converged."""
     fitted, history = frame.base, []  # line 1
     for sweep in islice(sweeps, max_iter):  # line 2
-        history.append(float(weights @ frame.geometry.distance(sweep.fitted, fitted) ** 2))
+        history.append(mean_square_distance(frame.geometry, weights, fitted, sweep.fitted))
         fitted = sweep.fitted
-        if history[-1] <= max(tolerance, sweep.negligible):  # line 8
+        if history[-1] <= tolerance or sweep.settled:  # line 8
             return sweep, history, True
     return sweep, history, False
 

@@ -18,10 +18,12 @@ from ..smoothers import AdditiveSmoother
 from ._backfitting import Sweep
 from ._transports import AdditiveModel, row_blocks
 
-STEPS = (1.0, 0.5, 0.2)
+STEPS = (1.0, 0.3)
 # Shares of the fit's sampling variance. A sweep that gains more than RETUNING has outdated the
-# choice of smoothing; one that moves the fit by less than NEGLIGIBLE is the last.
+# choice of smoothing, and one that gains less than LAST_GAIN is the last. A move shorter than
+# NEGLIGIBLE is not made.
 RETUNING = 0.25
+LAST_GAIN = 0.1
 NEGLIGIBLE = 0.1**2
 
 
@@ -39,6 +41,7 @@ class _Iterate(NamedTuple):
     """The model of a state, its losses, and the state that a full sweep would lead to."""
 
     state: _State
+    coefficients: Array
     model: AdditiveModel
     fitted: Array
     loss: float
@@ -51,32 +54,32 @@ def refined_sweeps(
 ) -> Iterator[Sweep]:
     """Yield composed models, from the tangent fit on, for as long as their penalised loss falls."""
     weights = smoother.sample.weights
-    # Coordinates need not have the units of distances.
-    units = (
-        weights
-        @ frame.geometry.distance(frame.base, points) ** 2
-        / _mean_square(weights, frame.coordinates(points))
-    )
     current = _evaluate(frame, points, smoother, _State(np.zeros(cross.shape[1]), cross))
     gain = np.inf
     yield Sweep(current.model, current.fitted, smoother.degrees_of_freedom)
     while True:
         sampling_variance = current.loss * (1 + smoother.degrees_of_freedom.sum()) / len(weights)
+        shortest = NEGLIGIBLE * sampling_variance
         if gain > RETUNING * sampling_variance:
             smoother = smoother.retuned(_partial_residuals(frame, points, smoother, current))
-            current = _evaluate(frame, points, smoother, current.state)
+            if (
+                _size(smoother, smoother.solve(current.state.cross) - current.coefficients)
+                > shortest
+            ):
+                current = _evaluate(frame, points, smoother, current.state)
+        shift = current.target.offset - current.state.offset
+        length = shift @ shift + _size(
+            smoother, smoother.solve(current.target.cross) - current.coefficients
+        )
         gain = 0.0
-        length = _squared_length(smoother, current)
-        for step in STEPS:
-            if step**2 * length <= NEGLIGIBLE * sampling_variance:
-                break
+        for step in [step for step in STEPS if step**2 * length > shortest]:
             trial = _evaluate(frame, points, smoother, current.state.towards(current.target, step))
             if trial.penalised_loss < current.penalised_loss:
                 gain, current = current.penalised_loss - trial.penalised_loss, trial
                 break
             del trial  # as large as the data
-        negligible = NEGLIGIBLE * sampling_variance * units
-        yield Sweep(current.model, current.fitted, smoother.degrees_of_freedom, negligible)
+        settled = bool(gain <= LAST_GAIN * sampling_variance)
+        yield Sweep(current.model, current.fitted, smoother.degrees_of_freedom, settled)
 
 
 def _evaluate(frame: Frame, points: Array, smoother: AdditiveSmoother, state: _State) -> _Iterate:
@@ -84,35 +87,28 @@ def _evaluate(frame: Frame, points: Array, smoother: AdditiveSmoother, state: _S
     moved, carried = frame.moved(frame.geometry.project(frame.points(state.offset)), coefficients)
     model = AdditiveModel.centred(moved, smoother.design.bases, carried, composed=True)
     fitted = model.predict(smoother.design)
-    residuals = np.zeros((len(points), len(state.offset)))
-    _add_residuals(frame, fitted, points, residuals)
-    explained, loss = smoother.gram @ coefficients, _mean_square(weights, residuals)
+    explained = smoother.gram @ coefficients
+    loss, offset, cross = 0.0, state.offset.copy(), explained.copy()
+    for rows in row_blocks(len(points), len(offset)):
+        residuals = frame.residuals(fitted[rows], points[rows])
+        loss += weights[rows] @ np.vecdot(residuals, residuals)
+        offset += weights[rows] @ residuals
+        cross += smoother.design.cross(weights, residuals, rows)
     penalty = np.vdot(coefficients, state.cross - explained)  # ⟨f, z − f⟩, for any smoother f = Sz
-    target = _State(state.offset + weights @ residuals, explained + smoother.cross(residuals))
-    return _Iterate(state, model, fitted, loss, loss + penalty, target)
+    return _Iterate(state, coefficients, model, fitted, loss, loss + penalty, _State(offset, cross))
 
 
-def _squared_length(smoother: AdditiveSmoother, current: _Iterate) -> float:
-    """Return the mean squared change of the tangent vectors that a full step would make."""
-    shift, cross = (b - a for a, b in zip(current.state, current.target, strict=True))
-    change = smoother.solve(cross)
-    return float(shift @ shift + np.vdot(change, smoother.gram @ change))
+def _size(smoother: AdditiveSmoother, coefficients: Array) -> float:
+    """Return the mean square of the tangent vectors that coefficients make."""
+    return float(np.vdot(coefficients, smoother.gram @ coefficients))
 
 
 def _partial_residuals(
     frame: Frame, points: Array, smoother: AdditiveSmoother, current: _Iterate
 ) -> Array:
     """Return the sum of all terms and the residual, centred."""
-    working = smoother.design.times(smoother.solve(current.state.cross))
-    _add_residuals(frame, current.fitted, points, working)
+    working = smoother.design.times(current.coefficients)
+    for rows in row_blocks(*working.shape):
+        working[rows] += frame.residuals(current.fitted[rows], points[rows])
     working -= smoother.sample.weights @ working
     return working
-
-
-def _add_residuals(frame: Frame, fitted: Array, points: Array, total: Array) -> None:
-    for rows in row_blocks(*total.shape):
-        total[rows] += frame.residuals(fitted[rows], points[rows])
-
-
-def _mean_square(weights: Array, vectors: Array) -> float:
-    return float(weights @ np.vecdot(vectors, vectors))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..geometry import AmbientFrame, Frame
+from ..geometry import AmbientFrame, Frame, Geometry
 from ..protocol import Array
 from ..smoothers import Basis, Design
 
@@ -16,6 +16,14 @@ def row_blocks(count: int, entries: int) -> list[slice]:
     """Split rows of so many entries each into blocks that fit the cache."""
     step = max(CACHE_ENTRIES // max(entries, 1), 256)
     return [slice(start, start + step) for start in range(0, count, step)]
+
+
+def mean_square_distance(geometry: Geometry, weights: Array, a: Array, b: Array) -> float:
+    """Return Σ w d²(a, b), for points b and as many points a, or one."""
+    blocks, single = row_blocks(len(b), b[0].size), a.ndim < b.ndim
+    return float(
+        sum(weights[k] @ geometry.distance(a if single else a[k], b[k]) ** 2 for k in blocks)
+    )
 
 
 @dataclass(frozen=True)

@@ -43,11 +43,10 @@ class Design:
         half = _half_gram(self._columns, self._values, weights, self.size)
         return np.asarray(half + half.T)
 
-    def cross(self, weights: Array, responses: Array) -> Array:
-        """Return BᵀWZ, of shape (size, D), for responses Z (n, D)."""
-        return _cross(
-            self._columns, self._values, weights, np.ascontiguousarray(responses), self.size
-        )
+    def cross(self, weights: Array, responses: Array, rows: slice = slice(None)) -> Array:
+        """Return BᵀWZ, of shape (size, D), for the responses Z of all rows or of some."""
+        columns, values = self._columns[rows], self._values[rows]
+        return _cross(columns, values, weights[rows], np.ascontiguousarray(responses), self.size)
 
     def times(
         self, coefficients: Array, term: int | None = None, rows: slice = slice(None)
