@@ -34,7 +34,8 @@ def main(data, output):
     # As in the paper: the 10th, 50th and 90th percentiles, and one diagnosis for each.
     percentiles = X[["age", "fsiq"]].quantile([0.1, 0.5, 0.9]).to_dict("list")
     profiles = pd.DataFrame(
-        percentiles | {"diagnosis": ["HFA", "ADHD", "Control"]}, index=["low", "middle", "high"]
+        percentiles | {"diagnosis": ["HFA", "ADHD", "Control"]},
+        index=[f"{level} predictors" for level in ("low", "middle", "high")],
     )
     output.mkdir(parents=True, exist_ok=True)
     for name, quantity in {"cholesky": "Cholesky factor", "correlation": "correlation"}.items():
