@@ -18,7 +18,6 @@ from sklearn.base import clone
 from .._atomic import writable, written_whole
 from ..estimators import FrechetRegressor
 from ..inference import FEWEST_RESAMPLES, check_count, own_columns
-from ..spaces import Euclidean, Sphere, Wasserstein
 from ._analysis import FINEST_GRID, Analysis
 from ._description import entries_of
 from ._effect_plot import plot_effects
@@ -189,9 +188,8 @@ def _template() -> jinja2.Template:
 
 
 def _distance_unit(space: Any, response: str | None) -> str:
-    if isinstance(space, Wasserstein | Euclidean):
-        return split_unit(response)[1] or "the response's units"
-    return "radians" if isinstance(space, Sphere) else "the space's distance"
+    unit = getattr(space, "distance_unit", "the space's distance")
+    return (split_unit(response)[1] or "the response's units") if unit == "response" else unit
 
 
 def _space_name(space: Any) -> str:

@@ -22,6 +22,7 @@ class Euclidean(Space):
     """
 
     flat = True
+    distance_unit = "response"
 
     def __init__(self, point_ndim: int = 1) -> None:
         self.point_ndim = point_ndim

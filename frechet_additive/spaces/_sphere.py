@@ -31,6 +31,7 @@ class Sphere(GeomstatsSpace):
     """
 
     isometric_log = True
+    distance_unit = "radians"
 
     def __init__(self, dimension: int | None = None) -> None:
         self.dimension = dimension

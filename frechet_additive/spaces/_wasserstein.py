@@ -30,6 +30,8 @@ class Wasserstein(Space):
     array([1., 3., 5.])
     """
 
+    distance_unit = "response"
+
     def __init__(
         self,
         levels: ArrayLike | None = None,
