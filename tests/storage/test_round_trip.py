@@ -180,7 +180,9 @@ def test_directions_all_round_the_circle_keep_their_frame(rng, path):
     assert round_trip(Additive("sphere"), X, y, path).combination_ == "ambient"
 
 
-@pytest.mark.parametrize("space", ["scaled", "squared", Scaled(2.0)], ids=str)
+@pytest.mark.parametrize(
+    "space", ["scaled", "squared", Scaled(2.0)], ids=["scaled", "squared", "instance"]
+)
 def test_a_registered_space_is_found_again(space, X, quantiles, path):
     fa.register_space("scaled", Scaled)
     fa.register_space("squared", lambda: Forgetful(1.0))
