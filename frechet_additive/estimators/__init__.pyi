@@ -10,3 +10,4 @@ from ._predictors import ids_of as ids_of
 from ._training import Training as Training
 from ._training import responses_for as responses_for
 from ._transports import AdditiveModel as AdditiveModel
+from ._transports import mean_square_distance as mean_square_distance

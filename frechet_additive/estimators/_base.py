@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.exceptions import NotFittedError
 
+from .._phrases import quoted
 from ..errors import InvalidPointError, NoFrechetMeanError, name_row, name_some
 from ..geometry import find_faults, labels_of
 from ..means import resolve_solver, sample_mean
@@ -18,6 +19,7 @@ from ..protocol import Array, Labels, Mask, SpaceLike
 from ..registry import get_space, registered
 from ._predictors import Table, encode
 from ._training import Training, relative_weights, responses_for
+from ._transports import mean_square_distance
 
 # Predictions are made this many numbers at a time, which bounds their working memory.
 BLOCK_ENTRIES = 2_000_000
@@ -137,8 +139,8 @@ class FrechetRegressor(RegressorMixin, BaseEstimator, ABC):  # type: ignore[misc
             )
         weights = relative_weights(sample_weight, table)
         mean = sample_mean(geometry, points, weights)
-        error = weights @ geometry.distance(geometry.encode(predictions), points) ** 2
-        variance = weights @ geometry.distance(mean, points) ** 2
+        error = mean_square_distance(geometry, weights, geometry.encode(predictions), points)
+        variance = mean_square_distance(geometry, weights, mean, points)
         if len(points) < 2:
             raise ValueError("R² needs at least two rows. To hold out single rows, use fa.compare.")
         if (points == points[0]).all():
@@ -171,12 +173,12 @@ class FrechetRegressor(RegressorMixin, BaseEstimator, ABC):  # type: ignore[misc
         # A model fitted to an array takes a DataFrame with names of its own by position.
         if table.named and (names != list(range(len(names))) or set(names) <= set(table.names)):
             by_name = dict(zip(table.names, columns, strict=True))
-            absent = [f'"{p.name}"' for p in self.predictors_ if p.name not in by_name]
+            absent = quoted(name for name in names if name not in by_name)
             if absent:
                 raise ValueError(
                     f"X lacks the column {name_some(absent)}, which the fit used. Add it."
                 )
-            columns = [by_name[predictor.name] for predictor in self.predictors_]
+            columns = [by_name[name] for name in names]
         if len(columns) != self.n_features_in_:
             raise ValueError(
                 f"X has {len(columns)} features, but {type(self).__name__} is expecting "

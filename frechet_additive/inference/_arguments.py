@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from .._phrases import quoted
 from ..errors import name_some
 from ..estimators import AdditiveFrechetRegressor, FrechetRegressor
 
@@ -44,7 +45,7 @@ def own_columns(model: Any, X: Any) -> Any:
     names = list(getattr(model, "terms_", []))
     if not (isinstance(X, pd.DataFrame) and hasattr(model, "feature_names_in_")):
         return X
-    if absent := [f'"{name}"' for name in names if name not in X.columns]:
+    if absent := quoted(name for name in names if name not in X.columns):
         raise ValueError(
             f"X lacks {name_some(absent)}. Pass the data that the model was fitted to."
         )

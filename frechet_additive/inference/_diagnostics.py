@@ -11,7 +11,7 @@ from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
 from ..errors import name_some
-from ..estimators import AdditiveFrechetRegressor, FrechetRegressor
+from ..estimators import AdditiveFrechetRegressor, FrechetRegressor, mean_square_distance
 from ..protocol import Array
 from ..smoothers import Design
 from ._arguments import check_count, own_columns
@@ -233,7 +233,9 @@ def _largest_reordering(
     study = replace(study, X=pd.DataFrame(study.X).set_axis(names, axis=1))
     first, *others = run_tasks(partial(_fitted_in_order, named, study), orders, n_jobs, "orders")
     weights = study.training.sample.weights
-    return max(float(np.sqrt(weights @ geometry.distance(first, other) ** 2)) for other in others)
+    return max(
+        float(np.sqrt(mean_square_distance(geometry, weights, first, other))) for other in others
+    )
 
 
 def _fitted_in_order(model: Any, study: Study, order: tuple[int, ...]) -> Array:

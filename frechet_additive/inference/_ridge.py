@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..estimators import mean_square_distance
 from ..geometry import Geometry, frame_at
 from ..means import sample_mean, signed_means
 from ..protocol import Array
@@ -34,7 +35,7 @@ class Ridge:
         self._correlation = self._loadings @ self._z
 
         self._base = sample_mean(geometry, points, self.weights)
-        self.variance = float(self.weights @ geometry.distance(self._base, points) ** 2)
+        self.variance = mean_square_distance(geometry, self.weights, self._base, points)
         self._vectors = frame_at(geometry, self._base, points).coordinates(points)
         self._cross = self._loadings @ self._vectors
         # A logarithm's length need not be the distance, so the signal is put in its units.
