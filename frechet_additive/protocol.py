@@ -1,7 +1,8 @@
 """The contract between spaces and everything else: three methods, and optional abilities.
 
 A point is a float64 array. Observations lie on axis 0. A space that sets ``batched = True``
-broadcasts its points, and ``t``, over leading axes; any other is called on single points.
+broadcasts its points, and ``t``, over leading axes; any other is called on single points. One
+that sets ``thread_safe = True`` may be called from several threads at once, on large inputs.
 
 No space needs to inherit from these classes: an ability is found by its methods' names.
 """

@@ -1,12 +1,13 @@
 """The batched operations that means, estimators and inference work with."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .._threads import Item, Result, side_by_side
 from ..protocol import Array, GeodesicTransportSpace
 
 
@@ -94,6 +95,12 @@ class Geometry:
         """Return the points closest to vectors (..., D) of the space around them."""
         arrays = vectors.reshape(vectors.shape[:-1] + self.shape)
         return self._call(self.space.retract, self.shape, (arrays, self.shape))
+
+    def each(self, task: Callable[[Item], Result], blocks: Sequence[Item]) -> list[Result]:
+        """Run a task on blocks of work: on several cores, if the space is ``thread_safe``."""
+        if getattr(self.space, "thread_safe", False):
+            return side_by_side(task, blocks)
+        return [task(block) for block in blocks]
 
     def _call(
         self,

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import BrokenExecutor
-from functools import cache, partial
+from functools import partial
 from typing import Any, TypeVar
 
 from joblib import Parallel, delayed
 from joblib.parallel import get_active_backend
-from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
+
+from .._threads import one_blas_thread
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -36,7 +37,7 @@ def run_tasks(
     losses = 0
     progress = tqdm(total=len(items), desc=label, disable=None, leave=False, delay=1)
     # The outer limit restores the caller's threads after tasks that overlap in this process.
-    with progress, _thread_pools().limit(limits=1):
+    with progress, one_blas_thread():
         while len(results) < len(items):
             # Data travel inside the call: Dask scatters arguments, and loses them with a worker.
             calls = [
@@ -65,13 +66,5 @@ def _parallel(n_jobs: int | None) -> Any:
 
 
 def _run(task: Callable[[Item], Result], position: int, item: Item) -> tuple[int, Result]:
-    with _thread_pools().limit(limits=1):
+    with one_blas_thread():
         return position, task(item)
-
-
-@cache
-def _thread_pools() -> Any:
-    """Return the BLAS libraries of this process. Finding them takes longer than a small fit."""
-    import scipy.linalg  # noqa: F401  SciPy has its own BLAS, which must be loaded to be found
-
-    return ThreadpoolController()

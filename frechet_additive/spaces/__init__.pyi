@@ -1,9 +1,9 @@
 from ._affine import Affine as Affine
-from ._base import Space as Space
+from ._bases.flat import FlatSpace as FlatSpace
+from ._bases.space import Space as Space
 from ._bures_wasserstein import BuresWasserstein as BuresWasserstein
 from ._correlation import Correlation as Correlation
 from ._euclidean import Euclidean as Euclidean
-from ._flat import FlatSpace as FlatSpace
 from ._frobenius import Frobenius as Frobenius
 from ._geomstats import GeomstatsSpace as GeomstatsSpace
 from ._laplacian import Laplacian as Laplacian

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from ..protocol import Array
-from ._curved_matrices import CurvedMatrices
-from ._hessian import SpectralHessian
-from ._matrices import symmetrise
-from ._matrix_algebra import Algebra, algebra_for
+from ._bases.curved_matrices import CurvedMatrices
+from ._bases.matrices import symmetrise
+from ._kernels.hessian import SpectralHessian
+from ._kernels.matrix_algebra import Algebra, algebra_for
 
 
 class Affine(CurvedMatrices):

@@ -6,9 +6,9 @@ from typing import ClassVar
 import numpy as np
 
 from ..protocol import Array, GeodesicTransportSpace, Labels, Quantity
-from ._choice import MetricChoice
-from ._flat import FlatSpace
-from ._matrices import (
+from ._bases.choice import MetricChoice
+from ._bases.flat import FlatSpace
+from ._bases.matrices import (
     CONSTRAINT_TOLERANCE,
     RANK_TOLERANCE,
     REPAIR_FLOOR,
@@ -22,7 +22,7 @@ from ._matrices import (
     symmetrise,
     to_triangle,
 )
-from ._unit_diagonal import nearest_correlation, unit_exponential
+from ._kernels.unit_diagonal import nearest_correlation, unit_exponential
 
 
 class _OffLog(FlatSpace):

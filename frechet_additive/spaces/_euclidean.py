@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..protocol import Array, Labels, Quantity
-from ._base import Space
+from ._bases.space import Space
 
 
 class Euclidean(Space):

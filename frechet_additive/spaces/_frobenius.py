@@ -1,8 +1,8 @@
 """Positive semidefinite matrices, compared entry by entry."""
 
 from ..protocol import Array
-from ._flat import FlatSpace
-from ._matrices import SemidefiniteMatrices, from_triangle, to_triangle
+from ._bases.flat import FlatSpace
+from ._bases.matrices import SemidefiniteMatrices, from_triangle, to_triangle
 
 
 class Entrywise(FlatSpace):

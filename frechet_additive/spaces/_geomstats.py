@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..protocol import Array
-from ._base import Space
-from ._broadcast import leading_shape
-from ._geomstats_operations import distance, exp, log, transport
+from ._bases.space import Space
+from ._kernels.broadcast import leading_shape
+from ._kernels.geomstats_operations import distance, exp, log, transport
 
 MEMBERSHIP_TOLERANCE = 1e-5  # lets single-precision rounding pass
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from .._compile import compiled
 from ..protocol import Array
-from ._flat import FlatSpace
-from ._matrices import PositiveDefiniteMatrices, as_stack, cholesky_into
+from ._bases.flat import FlatSpace
+from ._bases.matrices import PositiveDefiniteMatrices, as_stack, cholesky_into
 
 # The share of a variable's variance that the variables before it must leave unexplained.
 SOUND_PIVOT = 1e-7

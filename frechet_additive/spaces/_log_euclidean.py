@@ -3,8 +3,14 @@
 import numpy as np
 
 from ..protocol import Array
-from ._flat import FlatSpace
-from ._matrices import PositiveDefiniteMatrices, from_triangle, logarithm, map_spectrum, to_triangle
+from ._bases.flat import FlatSpace
+from ._bases.matrices import (
+    PositiveDefiniteMatrices,
+    from_triangle,
+    logarithm,
+    map_spectrum,
+    to_triangle,
+)
 
 
 class LogEuclidean(FlatSpace, PositiveDefiniteMatrices):

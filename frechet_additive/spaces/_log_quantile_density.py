@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..protocol import Array, Labels, Quantity
-from ._flat import FlatSpace
-from ._quantile_loops import ROUNDING
+from ._bases.flat import FlatSpace
+from ._kernels.quantile_loops import ROUNDING
 from ._wasserstein import Wasserstein
 
 # A repaired tie gets this share of its row's mean slope. Less would make it a far outlier.

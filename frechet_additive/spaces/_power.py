@@ -6,8 +6,8 @@ from numbers import Real
 import numpy as np
 
 from ..protocol import Array
-from ._flat import FlatSpace
-from ._matrices import SemidefiniteMatrices, from_triangle, map_spectrum, to_triangle
+from ._bases.flat import FlatSpace
+from ._bases.matrices import SemidefiniteMatrices, from_triangle, map_spectrum, to_triangle
 
 
 class Power(FlatSpace, SemidefiniteMatrices):

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from ..protocol import Array, Labels, Quantity
-from . import _sphere_loops as loops
-from ._broadcast import indexed, leading_shape
 from ._geomstats import GeomstatsSpace
-from ._sphere_means import hemisphere_means
+from ._kernels import sphere_loops as loops
+from ._kernels.broadcast import indexed, leading_shape
+from ._kernels.sphere_means import hemisphere_means
 
 LENGTH_TOLERANCE = 1e-5  # lets single precision and six printed decimals pass
 
@@ -30,7 +30,7 @@ class Sphere(GeomstatsSpace):
     array([0.866, 0.5  , 0.   ])
     """
 
-    isometric_log = True
+    isometric_log = thread_safe = True
     distance_unit = "radians"
 
     def __init__(self, dimension: int | None = None) -> None:

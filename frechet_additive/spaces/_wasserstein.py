@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..protocol import Array, Labels, Quantity
-from ._base import Space
-from ._quantile_loops import first_decrease, isotonic, push_forward
+from ._bases.space import Space
+from ._kernels.quantile_loops import first_decrease, isotonic, push_forward
 
 LANDMARKS = {"10th percentile": 0.1, "median": 0.5, "90th percentile": 0.9}
 
@@ -30,6 +30,7 @@ class Wasserstein(Space):
     array([1., 3., 5.])
     """
 
+    thread_safe = True
     distance_unit = "response"
 
     def __init__(

@@ -155,7 +155,7 @@ def test_the_nearest_correlation_matrix_meets_the_optimality_conditions(rng, sca
 
 
 def test_a_projection_that_does_not_converge_raises(rng, monkeypatch):
-    monkeypatch.setattr("frechet_additive.spaces._newton.MOST_EVALUATIONS", 2)
+    monkeypatch.setattr("frechet_additive.spaces._kernels.newton.MOST_EVALUATIONS", 2)
     with pytest.raises(ValueError, match="No valid matrix was found for 1 of 1"):
         Correlation("frobenius").project(9 * rng.normal(size=(6, 6)))
 

@@ -116,7 +116,7 @@ def test_projection_under_bures_wasserstein_matches_a_general_optimiser(rng):
 
 
 def test_a_projection_that_does_not_converge_raises(monkeypatch):
-    monkeypatch.setattr("frechet_additive.spaces._nearest_connected.MOST_EVALUATIONS", 2)
+    monkeypatch.setattr("frechet_additive.spaces._kernels.nearest_connected.MOST_EVALUATIONS", 2)
     with pytest.raises(ValueError, match=r"closest network .* was not found"):
         BURES.project(BURES.geodesic(path(1, 9), path(9, 1), 0.5))
 

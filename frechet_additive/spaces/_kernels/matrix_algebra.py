@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from ..protocol import Array
-from . import _lane_loops as loops
-from ._broadcast import indexed, leading_shape
+from ...protocol import Array
+from . import lane_loops as loops
+from .broadcast import indexed, leading_shape
 
 LANES = 120  # not a power of two, whose strides collide in the cache
 REGISTER = 8  # doubles in the widest SIMD register

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..protocol import Array
+from ...protocol import Array
 
 
 class SpectralHessian:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ..protocol import Array
+from ...protocol import Array
 
 
 def indexed(points: Array, point_ndim: int, leading: tuple[int, ...]) -> tuple[Array, Array]:

@@ -7,8 +7,8 @@ vectorised if they do not interleave in memory. An operand with one block serves
 
 import numpy as np
 
-from .._compile import compiled
-from ..protocol import Array
+from ..._compile import compiled
+from ...protocol import Array
 
 MAX_SWEEPS = 40
 ORTHOGONAL = 1e-31  # the squared cosine between columns that rounding leaves

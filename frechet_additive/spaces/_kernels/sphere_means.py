@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..protocol import Array
+from ...protocol import Array
 
 MOST_STEPS = 25
 BLOCK = 2**15  # weights that are worked on at once: they stay in the cache

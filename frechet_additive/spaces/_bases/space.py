@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..protocol import Array
+from ...protocol import Array
 
 
 class Space:

@@ -5,8 +5,8 @@ from typing import Any, ClassVar
 
 from numpy.typing import ArrayLike
 
-from ..protocol import Array, GeodesicTransportSpace
-from ._matrices import SymmetricMatrices
+from ...protocol import Array, GeodesicTransportSpace
+from .matrices import SymmetricMatrices
 
 
 class MetricChoice(SymmetricMatrices):

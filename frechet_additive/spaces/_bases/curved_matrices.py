@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..protocol import Array
-from ._geomstats import GeomstatsSpace
-from ._matrices import PositiveDefiniteMatrices
+from ...protocol import Array
+from .._geomstats import GeomstatsSpace
+from .matrices import PositiveDefiniteMatrices
 
 
 class CurvedMatrices(PositiveDefiniteMatrices, GeomstatsSpace):

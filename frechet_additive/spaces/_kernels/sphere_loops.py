@@ -7,8 +7,8 @@ import math
 
 import numpy as np
 
-from .._compile import compiled
-from ..protocol import Array
+from ..._compile import compiled
+from ...protocol import Array
 
 ANTIPODAL = 1e-15  # the sine below which rounding hides the way to the far side
 

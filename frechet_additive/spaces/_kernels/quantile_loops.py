@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from .._compile import compiled
-from ..protocol import Array
+from ..._compile import compiled
+from ...protocol import Array
 
 # Averages and interpolation leave rounding errors, which must not split an atom or count as a fall.
 ROUNDING = 1e-12

@@ -5,8 +5,8 @@ from abc import ABC, abstractmethod
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..protocol import Array
-from ._base import Space
+from ...protocol import Array
+from .space import Space
 
 
 class FlatSpace(Space, ABC):

@@ -6,10 +6,10 @@ from functools import cache
 
 import numpy as np
 
-from .._compile import compiled
-from ..protocol import Array, Labels, Mask, Quantity
-from ._base import Space
-from ._matrix_algebra import algebra_for
+from ..._compile import compiled
+from ...protocol import Array, Labels, Mask, Quantity
+from .._kernels.matrix_algebra import algebra_for
+from .space import Space
 
 # Both tolerances are relative to the matrix's own scale, so units never matter.
 SYMMETRY_TOLERANCE = 1e-6  # lets single-precision rounding pass

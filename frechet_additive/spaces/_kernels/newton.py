@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from ..protocol import Array, Mask
+from ...protocol import Array, Mask
 
 MOST_EVALUATIONS = 500
 SUFFICIENT_DECREASE = 1e-4

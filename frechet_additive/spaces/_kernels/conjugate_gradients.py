@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..protocol import Array
+from ...protocol import Array
 
 
 def conjugate_gradients(

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..protocol import Array, Mask
+from ...protocol import Array, Mask
 
 CLOSE = 1e-3  # below this, a distance computed by arccos or arccosh has lost digits
 TINY = 1e-8  # what geomstats takes for zero

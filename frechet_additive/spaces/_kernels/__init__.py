@@ -1,0 +1,1 @@
+"""The numerical routines under the spaces. They take arrays, and know no space."""
