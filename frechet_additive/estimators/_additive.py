@@ -175,7 +175,7 @@ class AdditiveFrechetRegressor(FrechetRegressor):
 
         # The joint fit in the tangent space starts the sweeps. In a flat space it is their end.
         best, history = _at_once(frame, smoother, cross), [0.0]
-        if cross.any() and not (self.refine and (geometry.flat or self.compose is False)):
+        if cross.any() and self._needs_sweeps():
             last, history, converged = self._backfit(frame, points, smoother, cross)
             composed = _Fit(last.model, last.degrees_of_freedom, converged, smoother.design)
             if self.refine and self.compose == "auto":
@@ -205,6 +205,11 @@ class AdditiveFrechetRegressor(FrechetRegressor):
             return spline_smoother(sample, responses, low_rank=self.refine)
         return LocalLinearSmoother(sample, self.bandwidth_)
 
+    def _needs_sweeps(self) -> bool:
+        if self.refine:
+            return not self.geometry_.flat and self.compose is not False
+        return not self.geometry_.flat or self.geometry_.constrained  # the paper projects means
+
     def _backfit(
         self, frame: Frame, points: Array, smoother: AdditiveSmoother, cross: Array
     ) -> tuple[Sweep, list[float], bool]:
@@ -212,7 +217,7 @@ class AdditiveFrechetRegressor(FrechetRegressor):
         if self.refine:
             sweeps = refined_sweeps(frame, points, smoother, cross)
         else:
-            sweeps = published_sweeps(frame, points, smoother, self.solver)
+            sweeps = published_sweeps(frame, points, smoother, cross, self.solver)
         variance = mean_square_distance(frame.geometry, weights, frame.base, points)
         return backfit(sweeps, frame, weights, self.tol * variance, self.max_iter)
 

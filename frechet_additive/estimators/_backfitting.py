@@ -1,6 +1,6 @@
 """Transport backfitting: Algorithm 1 of Song and Müller, with their equation numbers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -10,7 +10,7 @@ from ..geometry import Frame
 from ..means import sample_mean
 from ..protocol import Array
 from ..smoothers import AdditiveSmoother, Design
-from ._node_means import node_means
+from ._node_means import NodeMeans
 from ._transports import AdditiveModel, mean_square_distance
 
 
@@ -40,33 +40,41 @@ def backfit(
 
 
 def published_sweeps(
-    frame: Frame, points: Array, smoother: AdditiveSmoother, solver: Any
+    frame: Frame, points: Array, smoother: AdditiveSmoother, cross: Array, solver: Any
 ) -> Iterator[Sweep]:
     """Yield the sweeps of Algorithm 1, whose base point μ is the sample Fréchet mean."""
     geometry, mean, sample = frame.geometry, frame.base, smoother.sample
     terms = range(len(sample.terms))
     smoothers = [smoother.at_nodes(j) for j in terms]
+    regressions = [NodeMeans(frame, one, solver) for one in smoothers]
     design = Design([one.nodes.bases[0] for one in smoothers], sample.X)
-    # Line 1: T_j = Γ(centres[j], targets[j], ·) starts as the identity.
-    centres, targets, nodes = ([mean for _ in terms] for _ in range(3))
+
+    # Line 1: T_j = Γ(centres[j], targets[j], ·) starts at the joint fit in the tangent space.
+    start = smoother.solve(cross)
+    targets = [frame.points(smoother.design.times(start, j)) for j in terms]
+    centres = [mean for _ in terms]
+
+    def undo(others: Iterable[int], moved: Array) -> Array:
+        for k in others:
+            moved = geometry.transport(targets[k], centres[k], moved)
+        return moved
+
+    residual = undo(terms, points) if geometry.flat else None
     while True:
         coefficients = []
         for j in terms:  # line 3
-            partial_residual = mean  # equation 10, applied to μ
-            for k in reversed(terms[:j]):
-                partial_residual = geometry.transport(targets[k], centres[k], partial_residual)
-            partial_residual = geometry.transport(mean, points, partial_residual)
-            for k in reversed(terms[j + 1 :]):
-                partial_residual = geometry.transport(targets[k], centres[k], partial_residual)
+            if residual is None:  # equation 10, applied to μ
+                partial_residual = geometry.transport(mean, points, undo(reversed(terms[:j]), mean))
+                partial_residual = undo(reversed(terms[j + 1 :]), partial_residual)
+            else:  # transports that commute can stay undone from one term to the next
+                partial_residual = geometry.transport(centres[j], targets[j], residual)
 
             # Line 4: g_j by local Fréchet regression at the nodes, interpolated to the rows.
-            nodes[j] = node_means(geometry, smoothers[j], partial_residual, solver, nodes[j])
-            coefficients.append(frame.coordinates(nodes[j]))
+            coefficients.append(regressions[j](partial_residual))
             targets[j] = frame.points(smoothers[j].nodes.times(coefficients[j]))
-
-            centres[j] = sample_mean(
-                geometry, targets[j], sample.weights, solver
-            )  # line 5, equation 11
+            # Line 5, equation 11.
+            centres[j] = sample_mean(geometry, targets[j], sample.weights, solver)
+            residual = None if residual is None else undo([j], partial_residual)
         model = AdditiveModel(
             frame, design.bases, np.concatenate(coefficients), np.array(centres), composed=True
         )

@@ -12,11 +12,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .._blocks import row_blocks
 from ..geometry import Frame
 from ..protocol import Array
 from ..smoothers import AdditiveSmoother
 from ._backfitting import Sweep
-from ._transports import AdditiveModel, row_blocks
+from ._transports import AdditiveModel
 
 STEPS = (1.0, 0.3)
 # Shares of the fit's sampling variance. A sweep that gains more than RETUNING has outdated the

@@ -4,18 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .._blocks import row_blocks
 from ..geometry import AmbientFrame, Frame, Geometry
 from ..protocol import Array
 from ..smoothers import Basis, Design
-
-# Rows are composed this many numbers at a time, so that the steps stay in the processor's cache.
-CACHE_ENTRIES = 60_000
-
-
-def row_blocks(count: int, entries: int) -> list[slice]:
-    """Split rows of so many entries each into blocks that fit the cache."""
-    step = max(CACHE_ENTRIES // max(entries, 1), 256)
-    return [slice(start, start + step) for start in range(0, count, step)]
 
 
 def mean_square_distance(geometry: Geometry, weights: Array, a: Array, b: Array) -> float:

@@ -28,6 +28,8 @@ class Geometry:
         Whether one chart makes all geodesics straight, so that means are projected averages.
     flat : bool
         Whether transports are translations of that chart, and so commute.
+    constrained : bool
+        Whether Γ and signed averages can leave the space, so that ``project`` has work to do.
     """
 
     has_log = False
@@ -38,6 +40,7 @@ class Geometry:
         self.space: Any = space
         self.point_shape: tuple[int, ...] = example.shape
         self.shape = self.point_shape
+        self.constrained = hasattr(space, "project")
 
     def encode(self, points: Array) -> Array:
         """Turn users' points into working points."""
@@ -62,7 +65,7 @@ class Geometry:
 
     def project(self, points: Array) -> Array:
         """Return the closest working points that meet the space's constraints."""
-        if not hasattr(self.space, "project"):
+        if not self.constrained:
             return points
         return self._call(self.space.project, self.shape, (points, self.shape))
 
@@ -185,7 +188,7 @@ class FlatGeometry(ChartGeometry):
 
     def decode(self, points: Array) -> Array:
         points = self._from_chart(points)
-        if not hasattr(self.space, "project"):
+        if not self.constrained:
             return points
         return self._call(self.space.project, self.point_shape, (points, self.point_shape))
 
@@ -200,7 +203,7 @@ class FlatGeometry(ChartGeometry):
         return np.asarray(c + (b - a))
 
     def project(self, points: Array) -> Array:
-        return self.encode(self.decode(points)) if hasattr(self.space, "project") else points
+        return self.encode(self.decode(points)) if self.constrained else points
 
     def to_chart(self, points: Array) -> Array:
         return points

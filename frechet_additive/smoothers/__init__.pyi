@@ -5,7 +5,6 @@ from ._design import Design as Design
 from ._features import Whitening as Whitening
 from ._features import features as features
 from ._local_linear import LocalLinearSmoother as LocalLinearSmoother
-from ._local_linear import choose_bandwidths as choose_bandwidths
 from ._modes import Modes as Modes
 from ._product_kernel import KERNELS as KERNELS
 from ._product_kernel import choose_product_bandwidths as choose_product_bandwidths
@@ -16,6 +15,7 @@ from ._smoother import AdditiveSmoother as AdditiveSmoother
 from ._smoother import NodeSmoother as NodeSmoother
 from ._spline import SplineSmoother as SplineSmoother
 from ._spline import spline_smoother as spline_smoother
+from ._term_bandwidths import choose_bandwidths as choose_bandwidths
 from ._terms import Kind as Kind
 from ._terms import Periodic as Periodic
 from ._terms import Term as Term

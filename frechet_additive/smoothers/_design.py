@@ -1,6 +1,7 @@
 """The sparse matrix B of all terms' bases side by side, and its three products."""
 
 from collections.abc import Sequence
+from copy import copy
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -38,9 +39,21 @@ class Design:
         entries = self._values.ravel(), self._columns.ravel(), np.arange(count + 1) * width
         return csr_array(entries, shape=(count, self.size))
 
-    def gram(self, weights: Array) -> Array:
-        """Return BᵀWB, of shape (size, size)."""
-        half = _half_gram(self._columns, self._values, weights, self.size)
+    def only(self, term: int) -> "Design":
+        """Return the design of one term."""
+        single, block, entries = copy(self), self.blocks[term], self._entries[term]
+        single.bases, single.size = (self.bases[term],), block.stop - block.start
+        single.blocks, single._entries = (
+            slices([single.size]),
+            slices([entries.stop - entries.start]),
+        )
+        single._columns = self._columns[:, entries] - block.start
+        single._values = self._values[:, entries].copy()
+        return single
+
+    def gram(self, weights: Array, rows: slice = slice(None)) -> Array:
+        """Return BᵀWB, of shape (size, size), of all rows or of some."""
+        half = _half_gram(self._columns[rows], self._values[rows], weights[rows], self.size)
         return np.asarray(half + half.T)
 
     def cross(self, weights: Array, responses: Array, rows: slice = slice(None)) -> Array:
@@ -52,11 +65,17 @@ class Design:
         self, coefficients: Array, term: int | None = None, rows: slice = slice(None)
     ) -> Array:
         """Return BC, of shape (n, D), or the part of it that one term or some rows make."""
+        product = np.zeros((len(self._values[rows]), coefficients.shape[1]))
+        self.add_times(product, coefficients, term, rows)
+        return product
+
+    def add_times(
+        self, total: Array, coefficients: Array, term: int | None = None, rows: slice = slice(None)
+    ) -> None:
+        """Add ``times`` to a total, in place."""
         entries = slice(0, self._values.shape[1]) if term is None else self._entries[term]
-        columns, values = self._columns[rows], self._values[rows]
-        return _times(
-            columns, values, np.ascontiguousarray(coefficients), entries.start, entries.stop
-        )
+        operands = self._columns[rows], self._values[rows], np.ascontiguousarray(coefficients)
+        _add_times(total, *operands, entries.start, entries.stop)
 
 
 def slices(sizes: Sequence[int]) -> list[slice]:
@@ -88,11 +107,11 @@ def _cross(columns: Array, values: Array, weights: Array, responses: Array, size
 
 
 @compiled
-def _times(columns: Array, values: Array, coefficients: Array, first: int, last: int) -> Array:
-    product = np.zeros((len(columns), coefficients.shape[1]))
+def _add_times(
+    total: Array, columns: Array, values: Array, coefficients: Array, first: int, last: int
+) -> None:
     for row in range(len(columns)):
         for entry in range(first, last):
             column, value = columns[row, entry], values[row, entry]
             for d in range(coefficients.shape[1]):
-                product[row, d] += value * coefficients[column, d]
-    return product
+                total[row, d] += value * coefficients[column, d]

@@ -3,20 +3,28 @@
 Rows are shared between their two neighbouring nodes, so the cost is linear in n.
 """
 
-import numpy as np
+from functools import cached_property
 
+import numpy as np
+from scipy.linalg.blas import dtrsm
+from scipy.linalg.lapack import dgetrf, dgetrs, dpstrf
+
+from .._blocks import row_blocks
+from .._compile import compiled
 from ..protocol import Array
 from ._bases import Basis, Spline
-from ._design import Design
+from ._design import Design, slices
 from ._sample import Sample
 from ._smoother import AdditiveSmoother, NodeSmoother
 from ._terms import Periodic, Term
 
-FOLDS = 5
-CANDIDATES = 14
 # Binning and interpolation both err by the square of the spacing over the bandwidth.
-NODES_PER_BANDWIDTH = 10
+NODES_PER_BANDWIDTH = 14
+FEWEST_NODES = 64
 MOST_NODES = 1000
+RESOLUTION = 1e-7  # the share of a smooth that its pivot nodes may miss
+LEAST_EXPONENT = -300  # keeps products clear of subnormal numbers, which are slow
+RIDGE = 1e-9  # keeps collinear terms solvable
 
 
 class LocalLinearSmoother(AdditiveSmoother):
@@ -25,126 +33,143 @@ class LocalLinearSmoother(AdditiveSmoother):
     A linear term has an infinite bandwidth, and a categorical one ignores its own.
     """
 
-    def __init__(self, sample: Sample, bandwidths: Array, bases: list[Basis] | None = None) -> None:
-        self.sample, self.bandwidths = sample, bandwidths
-        bases = bases or [_nodes(t, h) for t, h in zip(sample.terms, bandwidths, strict=True)]
-        self.design = Design(bases, sample.X)
-        self.gram = self.design.gram(sample.weights)
-        self._matrices = [
-            _node_weights(basis, self.gram[block, block], np.array(bandwidth))
-            for basis, block, bandwidth in zip(bases, self.design.blocks, bandwidths, strict=True)
-        ]
-        traces = [
-            np.vdot(A, self.gram[k, k])
-            for A, k in zip(self._matrices, self.design.blocks, strict=True)
-        ]
-        self.degrees_of_freedom = np.array(traces) - 1
+    def __init__(self, sample: Sample, bandwidths: Array) -> None:
+        self.sample = sample
+        self.design = Design(list(map(_nodes, sample.terms, bandwidths)), sample.X)
+        self.degrees_of_freedom = np.empty(len(bandwidths))
+        self._smoothers: list[NodeSmoother] = []
+        # A smooth is so regular that its values at a few pivot nodes give all the others.
+        self._at_pivots: list[Array] = []
+        self._from_pivots: list[Array] = []
+        for term, basis in enumerate(self.design.bases):
+            design = self.design.only(term)
+            gram = design.gram(sample.weights)
+            matrix, shares = node_weights(basis, gram[None], bandwidths[[term]])[0, 0], gram.sum(0)
+            pivots, interpolation = _pivot_rows(matrix * np.sqrt(shares))
+            self.degrees_of_freedom[term] = np.vdot(matrix, gram) - 1
+            self._smoothers.append(NodeSmoother(design, matrix, design, sample.weights))
+            self._at_pivots.append(matrix[pivots] - shares @ matrix)
+            self._from_pivots.append(interpolation)
+        self._pivots = slices([len(matrix) for matrix in self._at_pivots])
 
     def solve(self, cross: Array) -> Array:
-        # Backfitting's equations: C_j = centred(A_j (cross_j − Σ_{l≠j} gram_jl C_l)).
-        system, right = np.empty_like(self.gram), np.empty_like(cross)
-        for matrix, block in zip(self._matrices, self.design.blocks, strict=True):
-            centred = matrix - self.gram[block, block].sum(axis=0) @ matrix
-            system[block], right[block] = centred @ self.gram[block], centred @ cross[block]
-            system[block, block] = (1 + 1e-10) * np.eye(len(matrix))  # solvable when collinear
-        return np.asarray(np.linalg.solve(system, right))
+        values, _ = dgetrs(*self._equations, self._smooth_at_pivots(cross))
+        pairs = zip(self._from_pivots, self._pivots, strict=True)
+        return np.concatenate([matrix @ values[pivots] for matrix, pivots in pairs])
 
     def at_nodes(self, term: int) -> NodeSmoother:
-        design = Design([self.design.bases[term]], self.sample.X[:, [term]])
-        return NodeSmoother(design, self._matrices[term], design, self.sample.weights)
+        return self._smoothers[term]
+
+    def _smooth_at_pivots(self, cross: Array) -> Array:
+        pairs = zip(self._at_pivots, self.design.blocks, strict=True)
+        return np.concatenate([matrix @ cross[block] for matrix, block in pairs])
+
+    @cached_property
+    def _equations(self) -> tuple[Array, Array]:
+        """The LU factors of f_j + smooth_j(Σ_{l≠j} f_l) = smooth_j(z), at the pivots."""
+        cross = np.zeros((self.design.size, self._pivots[-1].stop))
+        for one, matrix, own in zip(self._smoothers, self._from_pivots, self._pivots, strict=True):
+            for rows in row_blocks(len(self.sample), matrix.shape[1]):
+                curves = one.nodes.times(matrix, rows=rows)
+                cross[:, own] += self.design.cross(self.sample.weights, curves, rows)
+        system = self._smooth_at_pivots(cross)
+        for own in self._pivots:
+            system[own, own] = (1 + RIDGE) * np.eye(own.stop - own.start)
+        factors, order, _ = dgetrf(system)
+        return factors, order
 
 
-def choose_bandwidths(sample: Sample, responses: Array) -> Array:
-    """Return each term's bandwidth, by 5-fold cross-validation on its partial residuals."""
-    pieces = min(max(len(sample) // 4, 40), 100)
-    bases = [term.basis(pieces, degree=1) for term in sample.terms]
-    folds = sample.folds(responses, FOLDS)
-    if responses.shape[1] > len(responses):  # a rotation to fewer columns changes no error
-        responses = np.transpose(np.linalg.qr(responses.T, mode="r"))
-    searches = {
-        j: _BandwidthSearch(sample, j, basis, folds)
-        for j, basis in enumerate(bases)
-        if isinstance(basis, Spline) and sample.terms[j].curved
-    }
-    bandwidths = np.full(len(bases), np.inf)
-    for j, search in searches.items():
-        bandwidths[j] = search.candidates[CANDIDATES // 2]
-    for _ in range(4):
-        smoother = LocalLinearSmoother(sample, bandwidths.copy(), bases)
-        coefficients = smoother.solve(smoother.cross(responses))
-        residuals = responses - smoother.design.times(coefficients)
-        for j, search in searches.items():
-            bandwidths[j] = search.best(residuals + smoother.design.times(coefficients, j))
-        if np.array_equal(bandwidths, smoother.bandwidths):
-            break
-    return bandwidths
+def node_weights(basis: Basis, grams: Array, bandwidths: Array) -> Array:
+    """Return matrices A (h, f, k, k) such that A BᵀW z is the smooth of z at the k nodes.
+
+    There is one for each of h bandwidths and each of f sets of rows, given by their BᵀWB.
+    """
+    shares = grams.sum(axis=1)
+    if not isinstance(basis, Spline):
+        return np.asarray(np.eye(basis.size) / shares[None, :, None])
+    nodes, span = basis.breaks[: basis.size], basis.breaks[-1] - basis.breaks[0]
+    gaps = (nodes - nodes[:, None]) / span
+    if basis.period:
+        gaps -= np.round(gaps)
+    scales = np.minimum(bandwidths / span, 1e9)
+    kernels = np.multiply.outer(-0.5 / scales**2, gaps**2)
+    np.exp(np.maximum(kernels, LEAST_EXPONENT, out=kernels), out=kernels)
+    return _tilted(kernels, gaps, shares, np.vecdot(grams, gaps), scales)
 
 
-class _BandwidthSearch:
-    """One term's held-out smoothers, for every fold and candidate bandwidth."""
+@compiled
+def _tilted(kernels: Array, gaps: Array, shares: Array, offsets: Array, scales: Array) -> Array:
+    """Apply equation 3. With ``offsets``, Σ w B(x) (x − node), it reproduces a line exactly."""
+    size = len(gaps)
+    weights = np.empty((len(kernels), len(shares), size, size))
+    for h in range(len(kernels)):
+        for f in range(len(shares)):
+            for node in range(size):
+                row, reach = weights[h, f, node], 0.0
+                for b in range(size):
+                    row[b] = kernels[h, node, b]
+                    reach += row[b] * shares[f, b]
+                if reach < 1e-30:
+                    _rescale_far_kernel(row, gaps[node], shares[f], scales[h])
+                u0 = u1 = v1 = v2 = 0.0
+                for b in range(size):
+                    mass, gap = row[b] * shares[f, b], gaps[node, b]
+                    moment = mass * gap + row[b] * offsets[f, b]
+                    u0, u1, v1, v2 = u0 + mass, u1 + mass * gap, v1 + moment, v2 + moment * gap
+                # Where one value holds all the weight there is no slope, only its plain average.
+                v2 += 1e-12 * abs(v2) + 1e-9 * min(scales[h], 1) ** 2 * u0
+                level, slope = v2 / (u0 * v2 - u1 * v1), v1 / (u0 * v2 - u1 * v1)
+                for b in range(size):
+                    row[b] *= level - slope * gaps[node, b]
+    return weights
 
-    def __init__(self, sample: Sample, term: int, basis: Spline, folds: Array) -> None:
-        self.design = Design([basis], sample.X[:, [term]])
-        self.held_out = [sample.weights * (folds == fold) for fold in np.unique(folds)]
-        self.grams = [self.design.gram(weights) for weights in self.held_out]
-        finest = max(np.median(np.diff(basis.breaks)), np.diff(sample.terms[term].values).min() / 3)
-        self.candidates = np.geomspace(finest / 1.5, np.ptp(basis.breaks), CANDIDATES)
-        self.matrices = [
-            _node_weights(basis, np.sum(self.grams, axis=0) - gram, self.candidates)
-            for gram in self.grams
-        ]
 
-    def best(self, responses: Array) -> float:
-        """Return the candidate with the smallest held-out squared error."""
-        crosses = np.array([self.design.cross(weights, responses) for weights in self.held_out])
-        errors = np.zeros(CANDIDATES)
-        for matrices, gram, cross in zip(self.matrices, self.grams, crosses, strict=True):
-            predicted = matrices @ (crosses.sum(axis=0) - cross)
-            errors += np.einsum("hkd,hkd->h", predicted, gram @ predicted - 2 * cross)
-        return float(self.candidates[errors.argmin()])
+@compiled
+def _rescale_far_kernel(kernel: Array, gaps: Array, shares: Array, scale: float) -> None:
+    """Write the kernel of a node far from all rows, as a share of its value at the nearest."""
+    nearest = np.inf
+    for b in range(len(gaps)):
+        nearest = min(nearest, gaps[b] ** 2) if shares[b] > 0 else nearest
+    for b in range(len(gaps)):
+        exponent = (nearest - gaps[b] ** 2) / (2 * scale**2)
+        kernel[b] = np.exp(exponent) if shares[b] > 0 and exponent > LEAST_EXPONENT else 0
+
+
+def _pivot_rows(matrix: Array) -> tuple[Array, Array]:
+    """Return r rows that span a matrix (k, k), and the factor (k, r) that rebuilds it from them."""
+    lengths = np.sqrt(np.vecdot(matrix, matrix))  # a node far from the data has large weights
+    unit = matrix / lengths[:, None]
+    lower, order, rank, _ = dpstrf(unit @ unit.T, tol=RESOLUTION**2, lower=True)
+    pivots, factor = order[:rank] - 1, np.eye(len(matrix), rank)
+    if rank < len(matrix):
+        factor[rank:] = dtrsm(1.0, lower[:rank, :rank], lower[rank:, :rank], side=1, lower=True)
+    return pivots, factor[np.argsort(order)] * lengths[:, None] / lengths[pivots]
 
 
 def _nodes(term: Term, bandwidth: float) -> Basis:
     """Return the interpolation basis that resolves a bandwidth."""
-    basis, values = term.basis(1, degree=1), term.values
-    if not isinstance(basis, Spline):
-        return basis
-    start, stop = basis.breaks[[0, -1]]
-    count = max(np.ceil(NODES_PER_BANDWIDTH * (stop - start) / bandwidth), 48)
+    if not term.curved:
+        return term.basis(1)
+    values = term.values
+    span = term.kind.period if isinstance(term.kind, Periodic) else values[-1] - values[0]
+    count = max(np.ceil(NODES_PER_BANDWIDTH * span / bandwidth), FEWEST_NODES)
     if isinstance(term.kind, Periodic):
         return term.basis(int(min(count, MOST_NODES)), degree=1)
-    # Only cells that hold data get nodes: across a gap the fit is a straight line.
+    steps = None
+    if count >= MOST_NODES or np.diff(values).max() > 2 * NODES_PER_BANDWIDTH * span / count:
+        steps = _near_data((values - values[0]) / span, count)
+    return Spline(values[0] + span * (np.arange(count + 1) / count if steps is None else steps), 1)
+
+
+def _near_data(values: Array, count: float) -> Array:
+    """Return the nodes, of a grid on [0, 1], that lie near values. A line crosses each gap."""
     while True:
-        cells = np.minimum((values - start) / (stop - start) * count // 1, count - 1)
+        cells = np.minimum(values * count // 1, count - 1)
         steps = np.union1d(cells, cells + 1)
         if len(steps) <= MOST_NODES:
             break
         count = np.ceil(0.8 * count)
-    # Empty cells close to data keep theirs too, as a kernel still reaches them.
-    near = np.unique(
-        np.clip(steps[:, None] + np.arange(-NODES_PER_BANDWIDTH, NODES_PER_BANDWIDTH + 1), 0, count)
-    )
-    steps = near if len(near) <= MOST_NODES else steps
-    return Spline(start + (stop - start) * steps / count, 1, basis.outside)
-
-
-def _node_weights(basis: Basis, gram: Array, bandwidths: Array) -> Array:
-    """Return matrices A (..., k, k), one a bandwidth: A BᵀW z is the smooth of z at the nodes."""
-    shares = gram.sum(axis=0)
-    if not isinstance(basis, Spline):
-        return np.diag(1 / shares)
-    nodes, span = basis.breaks[: basis.size], np.ptp(basis.breaks)
-    gaps = (nodes - nodes[:, None]) / span
-    if basis.period:
-        gaps -= np.round(gaps)
-    # Σ_i w_i B_b(x_i) (x_i − node): with it the weights reproduce a straight line exactly.
-    moments = shares * gaps + np.vecdot(gram, gaps)
-    scale = np.minimum(bandwidths / span, 1e9)[..., None, None]
-    exponents = np.where(shares > 0, (gaps / scale) ** 2 / 2, np.inf)
-    kernel = np.exp(exponents.min(axis=-1, keepdims=True) - exponents)
-    tilted = kernel * gaps
-    u0, u1 = (kernel @ shares)[..., None], (tilted @ shares)[..., None]
-    v1, v2 = np.vecdot(kernel, moments)[..., None], np.vecdot(tilted, moments)[..., None]
-    # Where one value holds all the weight there is no slope, and this gives its plain average.
-    v2 = v2 + 1e-12 * np.abs(v2) + 1e-9 * np.minimum(scale, 1) ** 2 * u0
-    return np.asarray((kernel * v2 - tilted * v1) / (u0 * v2 - u1 * v1))
+    # Empty cells close to data keep their nodes too, as a kernel still reaches them.
+    reach = np.arange(-NODES_PER_BANDWIDTH, NODES_PER_BANDWIDTH + 1)
+    near = np.unique(np.clip(steps[:, None] + reach, 0, count))
+    return np.asarray((near if len(near) <= MOST_NODES else steps) / count)

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -40,15 +41,17 @@ class AdditiveSmoother(ABC):
     sample : Sample
     design : Design
         B.
-    gram : array of shape (K, K)
-        BᵀWB.
     degrees_of_freedom : array of shape (p,)
     """
 
     sample: Sample
     design: Design
-    gram: Array
     degrees_of_freedom: Array
+
+    @cached_property
+    def gram(self) -> Array:
+        """BᵀWB, of shape (K, K)."""
+        return self.design.gram(self.sample.weights)
 
     @abstractmethod
     def solve(self, cross: Array) -> Array:

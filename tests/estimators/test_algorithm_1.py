@@ -61,17 +61,27 @@ def test_cross_validation_gives_the_wigglier_effect_the_smaller_bandwidth(rng):
     assert wiggly < 0.04 < 0.1 < straight
 
 
-def test_in_a_flat_space_the_sweeps_end_at_the_joint_solution(from_model):
-    X, Y, _ = from_model("log_cholesky", 150)
+def test_in_a_flat_space_the_joint_solution_is_where_the_sweeps_end(rng):
+    X = rng.uniform(size=(150, 3))
+    Y = (10 + np.sin(4 * X).sum(axis=1) + rng.normal(0, 0.3, 150))[:, None, None]
+    # Only the constrained space sweeps, and so far from zero its projection does nothing.
     swept, joint = (
-        fa.AdditiveFrechetRegressor(
-            "log_cholesky", smoother="local_linear", bandwidth=0.1, refine=refine, tol=1e-18
-        )
-        .fit(X, Y)
-        .predict(X)
-        for refine in (False, True)
+        fa.AdditiveFrechetRegressor(space, bandwidth=0.1, tol=1e-20, **PAPER).fit(X, Y)
+        for space in ("frobenius", "euclidean")
     )
-    np.testing.assert_allclose(swept, joint, atol=1e-6)
+    assert swept.n_iter_ > joint.n_iter_ == 1
+    np.testing.assert_allclose(swept.predict(X), joint.predict(X), atol=1e-6)
+
+
+@pytest.mark.parametrize("name", ["affine", "bures_wasserstein"])
+def test_it_matches_the_literal_transcription_where_curvature_matters(name, rng):
+    X, factors = rng.uniform(size=(40, 2)), rng.normal(size=(40, 2, 4))
+    factors *= np.exp(np.sin(3 * X))[:, :, None]
+    Y, space = factors @ factors.mT, fa.get_space(name)
+    expected = literal_algorithm_1(space, X, Y, 0.3, X[:0])
+    model = fa.AdditiveFrechetRegressor(name, bandwidth=0.3, **PAPER).fit(X, Y)
+    spread = np.sqrt(np.mean(space.distance(fa.frechet_mean(Y, space), Y) ** 2))
+    assert space.distance(model.predict(X), expected).max() < 1e-3 * spread
 
 
 def test_a_fit_that_is_cut_short_says_so(from_model):
