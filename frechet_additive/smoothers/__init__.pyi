@@ -6,8 +6,8 @@ from ._features import Whitening as Whitening
 from ._features import features as features
 from ._local_linear import LocalLinearSmoother as LocalLinearSmoother
 from ._modes import Modes as Modes
+from ._product_bandwidths import choose_product_bandwidths as choose_product_bandwidths
 from ._product_kernel import KERNELS as KERNELS
-from ._product_kernel import choose_product_bandwidths as choose_product_bandwidths
 from ._product_kernel import local_weights as local_weights
 from ._sample import Sample as Sample
 from ._selection import useless_terms as useless_terms
