@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 from ..errors import NoFrechetMeanError, name_some
 from ..geometry import Geometry, check_points, resolve_geometry
 from ..protocol import Array, Mask, SpaceLike
-from ._choice import solve
-from ._solver import ConvergenceError
+from ._routes import solve
+from ._solvers.names import resolve_solver
+from ._solvers.solver import ConvergenceError
 
 
 def frechet_mean(
@@ -45,25 +46,12 @@ def frechet_mean(
     """
     geometry, working = resolve_geometry(space, points, "points")
     rows = normalised(weights, len(working))
-    means, solved, stopped = solve(geometry, working, rows, method, None)
-    if stopped.any():
-        raise _stopped_short(method, stopped)
+    means, solved, stopped = solve(geometry, working, resolve_solver(method), rows, None)
     if not solved.all():
-        failed = np.flatnonzero(~solved)
-        remedy = (
-            'Make the negative weights smaller, or use a flat space such as "log_euclidean".'
-            if rows[failed].min() < 0
-            else "No weight is negative, so check that the space's methods return its points "
-            "even after many steps: normalise their results."
-        )
-        raise NoFrechetMeanError(
-            f"No Fréchet mean exists for row {name_some(failed)} of the weights: the objective "
-            f"has no minimum inside the space. {remedy}",
-            failed,
-        )
+        raise _stopped_short(method, stopped) if stopped.any() else _no_mean(rows, ~solved)
     means = geometry.decode(means)
     check_points(geometry.space, means, "mean")
-    return means if np.ndim(weights) == 2 else means[0, ...]  # type: ignore[arg-type]
+    return means[0, ...] if weights is None or np.ndim(weights) < 2 else means
 
 
 def signed_means(
@@ -79,7 +67,7 @@ def signed_means(
     A row without a mean is marked, and its entry means nothing. A solver other than "auto" that
     stops short of its tolerance raises ``ConvergenceError``.
     """
-    means, solved, stopped = solve(geometry, points, weights, method, start)
+    means, solved, stopped = solve(geometry, points, resolve_solver(method), weights, start)
     if stopped.any() and method != "auto":
         raise _stopped_short(method, stopped)
     return means, solved
@@ -98,7 +86,9 @@ def sample_mean(geometry: Geometry, points: Array, weights: Array, method: Any =
 
 def normalised(weights: ArrayLike | None, count: int) -> Array:
     """Validate users' weights, and return rows (k, n) that sum to 1."""
-    rows = np.atleast_2d(np.ones(count) if weights is None else np.asarray(weights, dtype=float))
+    if weights is None:
+        return np.full((1, count), 1 / count)
+    rows = np.atleast_2d(np.asarray(weights, dtype=float))
     if rows.ndim != 2 or rows.shape[1] != count or not len(rows):
         raise ValueError(
             f"weights has shape {np.shape(rows)} but there are {count} points. Pass shape "
@@ -123,5 +113,20 @@ def _stopped_short(method: Any, stopped: Mask) -> ConvergenceError:
         f"The solver {method!r} stopped short of its tolerance for row {name_some(rows)} of the "
         "weights. Pass a solver from fa.means with more max_iterations or a looser tolerance, or "
         "try another; fa.means.trace_mean shows its progress.",
+        rows,
+    )
+
+
+def _no_mean(weights: Array, failed: Mask) -> NoFrechetMeanError:
+    rows = np.flatnonzero(failed)
+    remedy = (
+        'Make the negative weights smaller, or use a flat space such as "log_euclidean".'
+        if weights[rows].min() < 0
+        else "No weight is negative, so check that the space's methods return its points "
+        "even after many steps: normalise their results."
+    )
+    return NoFrechetMeanError(
+        f"No Fréchet mean exists for row {name_some(rows)} of the weights: the objective "
+        f"has no minimum inside the space. {remedy}",
         rows,
     )

@@ -4,8 +4,8 @@ import numpy as np
 
 from ..geometry import find_faults
 from ..protocol import Array, Mask
-from ._problem import Problem
-from ._solver import Outcome, Solver
+from ._problems.problem import Problem
+from ._solvers.solver import Outcome, Solver
 
 CANDIDATES = 64  # data points whose objective is compared, to choose further starts
 RESTARTS = 6

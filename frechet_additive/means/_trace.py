@@ -8,11 +8,12 @@ from numpy.typing import ArrayLike
 
 from ..geometry import check_points, resolve_geometry
 from ..protocol import Array, SpaceLike
-from ._choice import pose, resolve_solver
-from ._descent import AcceleratedDescent
 from ._mean import normalised
+from ._problems.pose import pose
 from ._search import reject_boundary
-from ._solver import History
+from ._solvers.accelerated import AcceleratedDescent
+from ._solvers.names import resolve_solver
+from ._solvers.solver import History
 
 
 @dataclass(frozen=True)

@@ -161,7 +161,7 @@ def test_the_seed_fixes_a_stochastic_run(kind, matrices):
 
 def test_pymanopt_finishes_rows_that_the_descent_leaves_moving(matrices, monkeypatch):
     expected, hurried = fa.frechet_mean(matrices, BURES, SIGNED), means.AcceleratedDescent(1e-9, 1)
-    monkeypatch.setattr("frechet_additive.means._choice.AcceleratedDescent", lambda: hurried)
+    monkeypatch.setattr("frechet_additive.means._iteration.AcceleratedDescent", lambda: hurried)
     assert_allclose(fa.frechet_mean(matrices, BURES, SIGNED), expected, atol=1e-8)
 
 

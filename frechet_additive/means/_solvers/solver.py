@@ -8,9 +8,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..errors import RowsError
-from ..protocol import Array, Mask
-from ._problem import Problem, State
+from ...errors import RowsError
+from ...protocol import Array, Mask
+from .._problems.problem import Problem
+from .._problems.state import State
 
 History = list[tuple[float, float]]
 """The objective and the gradient norm at the start and after each iteration, for one row."""

@@ -5,8 +5,9 @@ from abc import abstractmethod
 from dataclasses import dataclass
 from typing import Any
 
-from ._problem import Problem, State
-from ._solver import History, RowSolver, at_rounding
+from .._problems.problem import Problem
+from .._problems.state import State
+from .solver import History, RowSolver, at_rounding
 
 ROUND_GAIN = 1e-3  # by which one run of pymanopt is asked to shrink the gradient
 ROUND_ITERATIONS = 50
@@ -21,7 +22,7 @@ class PymanoptSolver(RowSolver):
     def _minimise_row(self, problem: Problem, state: State, history: History | None) -> State:
         from pymanopt import optimizers
 
-        from ._pymanopt_manifold import RescaledManifold
+        from .pymanopt_manifold import RescaledManifold
 
         left = self.max_iterations
         while left > 0 and math.isfinite(state.norm[0]) and not self._meets_tolerance(state):

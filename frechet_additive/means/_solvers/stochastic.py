@@ -1,15 +1,18 @@
-"""The gradient descent of Nguyen and Uribe, and the stochastic solvers of their pairwise form."""
+"""The stochastic solvers of Nguyen and Uribe's pairwise form."""
 
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import count, islice
+from functools import partial
+from itertools import count
 
 import numpy as np
 
-from ..protocol import Array
-from ._problem import SCALARS, Problem, State
-from ._solver import History, RowSolver, at_rounding, record
+from ...protocol import Array
+from .._problems.problem import Problem
+from .._problems.state import SCALARS, State
+from .gradient_descent import EpochSolver
+from .solver import History
 
 
 class _Pairs:
@@ -32,69 +35,22 @@ class _Pairs:
         return self.problem.sums(np.concatenate(bases), *tables)[:, None, SCALARS:]
 
 
-class _EpochSolver(RowSolver):
-    """Steps of size 1/Σ|w|, in epochs that each end with a look at all the data.
-
-    That step is safe where curvature is not negative. An epoch that raises the objective or
-    leaves the space is undone, and the step is halved.
-    """
-
-    def _minimise_row(self, problem: Problem, state: State, history: History | None) -> State:
-        step, done = 1 / np.abs(problem.weights).sum(), 0
-        pairs = self._pairs(problem)
-        shortest = 1e-6 * step
-        while done < self.max_iterations and step > shortest and not self._meets_tolerance(state):
-            length = min(getattr(self, "epoch_length", 1), self.max_iterations - done)
-            try:
-                *passed, last = islice(self._steps(problem, state, step, pairs, done), length)
-                for point in passed if history is not None else ():
-                    record(history, problem.evaluate(point))
-                reached = problem.evaluate(last)
-            except (ValueError, ArithmeticError):
-                reached = replace(state, objective=np.full(1, np.inf))
-            done += length
-            stalled = not reached.norm[0] < state.norm[0]
-            if reached.objective[0] <= state.objective[0] + self._slack(state, stalled):
-                state = reached
-            else:
-                step /= 2
-            record(history, state)
-            if stalled and at_rounding(problem, state):
-                break
-        return state
-
-    def _slack(self, state: State, stalled: bool) -> float:
-        """Return the rise of the objective that an epoch may bring."""
-        return 0.0 if stalled else 1e-6 * float(state.spread[0]) ** 2
-
-    def _pairs(self, problem: Problem) -> _Pairs:
-        return _Pairs(problem, getattr(self, "batch_size", 1), getattr(self, "seed", 0))
-
-    @abstractmethod
-    def _steps(
-        self, problem: Problem, state: State, step: float, pairs: _Pairs, done: int
-    ) -> Iterator[Array]:
-        """Yield the iterates of an epoch that starts at ``state``, after ``done`` iterations."""
-
-
 @dataclass
-class GradientDescent(_EpochSolver):
-    """The paper's Algorithm 1: x ← exp(x, Σ w log(x, y) / Σ|w|)."""
-
-    max_iterations: int = 5000
-
-    def _steps(
-        self, problem: Problem, state: State, step: float, pairs: _Pairs, done: int
-    ) -> Iterator[Array]:
-        yield problem.move(state.point, step * state.descent)
-
-
-@dataclass
-class _Stochastic(_EpochSolver):
+class _Stochastic(EpochSolver):
     max_iterations: int = 5000
     batch_size: int = 64
     epoch_length: int = 10
     seed: int = 0
+
+    def _minimise_row(self, problem: Problem, state: State, history: History | None) -> State:
+        epoch = partial(self._steps, problem, _Pairs(problem, self.batch_size, self.seed))
+        return self._run_epochs(problem, state, history, epoch, self.epoch_length)
+
+    @abstractmethod
+    def _steps(
+        self, problem: Problem, pairs: _Pairs, state: State, step: float, done: int
+    ) -> Iterator[Array]:
+        """Yield the iterates of an epoch that starts at ``state``, after ``done`` iterations."""
 
 
 @dataclass
@@ -120,11 +76,13 @@ class RSGD(_Stochastic):
     epoch_length: int = 20
 
     def _steps(
-        self, problem: Problem, state: State, step: float, pairs: _Pairs, done: int
+        self, problem: Problem, pairs: _Pairs, state: State, step: float, done: int
     ) -> Iterator[Array]:
         point = state.point
         for iteration in count(done):
-            point = problem.move(point, pairs.descents(point)[0] / (1 / step + iteration / 2))
+            point = problem.tangents.move(
+                point, pairs.descents(point)[0] / (1 / step + iteration / 2)
+            )
             yield point
 
     def _slack(self, state: State, stalled: bool) -> float:
@@ -139,14 +97,14 @@ class RSVRG(_Stochastic):
     """
 
     def _steps(
-        self, problem: Problem, state: State, step: float, pairs: _Pairs, done: int
+        self, problem: Problem, pairs: _Pairs, state: State, step: float, done: int
     ) -> Iterator[Array]:
         point, descent = state.point, state.descent
         while True:
-            point = problem.move(point, step * descent)
+            point = problem.tangents.move(point, step * descent)
             yield point
             here, there = pairs.descents(point, state.point)
-            descent = here + problem.carry(state, state.descent - there, point)
+            descent = here + problem.tangents.carry(state, state.descent - there, point)
 
 
 @dataclass
@@ -157,14 +115,14 @@ class RSRG(_Stochastic):
     """
 
     def _steps(
-        self, problem: Problem, state: State, step: float, pairs: _Pairs, done: int
+        self, problem: Problem, pairs: _Pairs, state: State, step: float, done: int
     ) -> Iterator[Array]:
         last = state
         while True:
-            point = problem.move(last.point, step * self._direction(problem, state, last))
+            point = problem.tangents.move(last.point, step * self._direction(problem, state, last))
             yield point
             here, there = pairs.descents(point, last.point)
-            descent = here + problem.carry(last, last.descent - there, point)
+            descent = here + problem.tangents.carry(last, last.descent - there, point)
             last = replace(last, point=point, descent=descent)
 
     def _direction(self, problem: Problem, first: State, last: State) -> Array:
@@ -180,5 +138,5 @@ class RSPIDER(RSRG):
     """
 
     def _direction(self, problem: Problem, first: State, last: State) -> Array:
-        length = problem.norm(last.point, last.descent, last.extent)
+        length = problem.tangents.norm(last.point, last.descent, last.extent)
         return np.asarray(np.fmin(1, first.norm / (2 * length)) * last.descent)

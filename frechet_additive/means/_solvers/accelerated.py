@@ -4,14 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..protocol import Array, Mask
-from ._problem import Problem, State
-from ._solver import History, Outcome, Solver, record
+from ...protocol import Array, Mask
+from .._problems.problem import Problem
+from .._problems.state import State
+from .solver import History, Outcome, Solver, record
 
 MEMORY = 8
 SHAKE = 1e-5  # of the data's extent: the first step's share of noise, which saddles amplify
 FLAT = 1e-9  # of the squared spread: a change of the objective too small to trust
 SHORTEST = 1e-5  # of the gradient: a step that must be shorter than this has met a wall
+WALL = 1e-3  # how much nearer to the boundary than its data and its next step a stuck row lies
 
 
 @dataclass
@@ -34,7 +36,7 @@ class AcceleratedDescent(Solver):
         rows = np.arange(len(state.norm))
         converged = problem.convex & (state.norm <= self.tolerance * state.spread)
         blocked = np.zeros_like(converged)
-        model = _Model(state.descent.shape, MEMORY if problem.isometric else 0)
+        model = _Model(state.descent.shape, MEMORY if problem.tangents.isometric else 0)
         steps, noise = np.zeros_like(state.descent), np.zeros(len(rows))
 
         def plan(rows: Array) -> None:
@@ -45,13 +47,13 @@ class AcceleratedDescent(Solver):
             forecast = np.fmin(forecast, here.norm * model.contraction(rows))
             landing = rows[forecast <= self.tolerance * here.spread]
             if len(landing) and history is None:  # nobody needs the last evaluation
-                state.point[landing] = problem.move(state.point[landing], steps[landing])
+                state.point[landing] = problem.tangents.move(state.point[landing], steps[landing])
                 converged[landing] = True
 
         plan(rows[~converged])
         shaken = ~problem.convex
         if shaken.any():
-            steps[shaken] += SHAKE * problem.random_directions(state[shaken])
+            steps[shaken] += SHAKE * problem.tangents.random_directions(state[shaken])
         for _ in range(self.max_iterations):
             rows = np.flatnonzero(~converged & ~blocked)
             if not len(rows):
@@ -78,7 +80,7 @@ class AcceleratedDescent(Solver):
                 if small.any():
                     noise[slow[small]] = problem.rounding(here[small], slow[small])
                     converged[slow] = small & (here.norm <= noise[slow]) & ~shaken[slow]
-                stuck = _is_short(here, step, SHORTEST) | problem.at_wall(here, slow)
+                stuck = _is_short(here, step, SHORTEST) | _is_at_wall(problem, here, slow)
                 blocked[slow] = stuck & ~converged[slow]
         return Outcome(state, converged, blocked)
 
@@ -143,3 +145,12 @@ def _backtrack(old: State, new: State, step: Array) -> Array:
 def _is_short(state: State, steps: Array, share: float) -> Mask:
     lengths = np.linalg.norm(steps, axis=1)
     return np.asarray(lengths <= share * np.linalg.norm(state.descent, axis=1))
+
+
+def _is_at_wall(problem: Problem, state: State, rows: Array) -> Mask:
+    """Tell which rows are far nearer to the boundary than their data, yet still pulled."""
+    if not hasattr(problem.geometry.space, "boundary_distance"):
+        return np.zeros(len(rows), dtype=bool)
+    depths = problem.geometry.space.boundary_distance(state.point)
+    limits = WALL * np.minimum(state.norm, problem.depths[rows])
+    return np.asarray(problem.signed[rows] & (depths < limits))

@@ -7,9 +7,10 @@ import numpy as np
 import pymanopt
 from pymanopt.manifolds.manifold import Manifold
 
-from ..protocol import Array
-from ._problem import NEARLY_SETTLED, Problem, State
-from ._solver import History, record
+from ...protocol import Array
+from .._problems.problem import Problem
+from .._problems.state import NEARLY_SETTLED, State
+from .solver import History, record
 
 HESSIAN_STEP = 1e-5  # of the spread
 MAX_INNER_ITERATIONS = 50
@@ -42,24 +43,24 @@ class RescaledManifold(Manifold):  # type: ignore[misc]
         return self.current
 
     def inner_product(self, point: Array, first: Array, second: Array) -> float:
-        return self.problem.inner(point, first, second, self.origin.extent) / self.unit**2
+        return self.problem.tangents.inner(point, first, second, self.origin.extent) / self.unit**2
 
     def norm(self, point: Array, vector: Array) -> float:
-        return float(self.problem.norm(point, vector, self.origin.extent)[0]) / self.unit
+        return float(self.problem.tangents.norm(point, vector, self.origin.extent)[0]) / self.unit
 
     def projection(self, point: Array, vector: Array) -> Array:
-        return self.problem.tangent(point, vector)
+        return self.problem.tangents.project(point, vector)
 
     to_tangent_space = projection
 
     def retraction(self, point: Array, vector: Array) -> Array:
         try:
-            return self.problem.move(point, vector)
+            return self.problem.tangents.move(point, vector)
         except (ValueError, ArithmeticError):
             return point
 
     def transport(self, start: Array, end: Array, vector: Array) -> Array:
-        return self.problem.carry(replace(self.origin, point=start), vector, end)
+        return self.problem.tangents.carry(replace(self.origin, point=start), vector, end)
 
     def zero_vector(self, point: Array) -> Array:
         return np.zeros_like(self.origin.descent)
@@ -68,7 +69,7 @@ class RescaledManifold(Manifold):  # type: ignore[misc]
         return self.problem.points[self.problem.random.integers(len(self.problem.points), size=1)]
 
     def random_tangent_vector(self, point: Array) -> Array:
-        return self.problem.random_directions(replace(self.origin, point=point))
+        return self.problem.tangents.random_directions(replace(self.origin, point=point))
 
     def _cost(self, point: Array) -> float:
         origin = self.origin
@@ -79,8 +80,8 @@ class RescaledManifold(Manifold):  # type: ignore[misc]
             if max(self.unit, self.tried.norm[0]) < NEARLY_SETTLED * origin.spread[0]:
                 # Differences of the objective drown in rounding; the trapezoid rule does not.
                 descent = origin.descent + self.transport(point, origin.point, self.tried.descent)
-                path = self.problem.path(origin.point, point)
-                rise = -self.problem.inner(origin.point, descent, path, origin.extent) / 2
+                path = self.problem.tangents.path(origin.point, point)
+                rise = -self.problem.tangents.inner(origin.point, descent, path, origin.extent) / 2
         except (ValueError, ArithmeticError):
             return np.inf
         return rise / self.unit**2 if np.isfinite(rise + self.tried.norm[0]) else np.inf
@@ -91,4 +92,6 @@ class RescaledManifold(Manifold):  # type: ignore[misc]
             return vector
         scale = max(HESSIAN_STEP * state.spread[0], min(self.unit, 1e-3 * state.spread[0])) / length
         moved = self.problem.attempt(state, scale * vector)
-        return np.asarray((state.descent - self.problem.carry(moved, moved.descent, point)) / scale)
+        return np.asarray(
+            (state.descent - self.problem.tangents.carry(moved, moved.descent, point)) / scale
+        )

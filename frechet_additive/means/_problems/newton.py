@@ -5,9 +5,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..geometry import Geometry
-from ..protocol import Array
-from ._problem import NEARLY_SETTLED, Problem, State, weighted_sums
+from ...geometry import Geometry
+from ...protocol import Array
+from .problem import Problem
+from .state import NEARLY_SETTLED, State, weighted_sums
 
 LARGE_POINT = 600  # entries
 HESSIAN_FLOATS = 2**22  # entries of the points, summed over the rows whose Hessians are held
