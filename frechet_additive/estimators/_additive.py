@@ -39,10 +39,10 @@ class _Fit(NamedTuple):
     design: Design
 
 
-def _at_once(frame: Frame, smoother: AdditiveSmoother, cross: Array) -> _Fit:
+def _at_once(frame: Frame, smoother: AdditiveSmoother) -> _Fit:
     """Return the fit whose terms add in a frame, which needs no sweeps."""
     model = AdditiveModel.centred(
-        frame, smoother.design.bases, smoother.solve(cross), composed=False
+        frame, smoother.design.bases, smoother.coefficients, composed=False
     )
     return _Fit(model, smoother.degrees_of_freedom, True, smoother.design)
 
@@ -170,13 +170,12 @@ class AdditiveFrechetRegressor(FrechetRegressor):
         if self.smoother == "local_linear":
             self.bandwidth_ = self._bandwidths(sample, responses)
         smoother = self._smoother(sample, responses)
-        cross = smoother.cross(responses)
         del responses
 
         # The joint fit in the tangent space starts the sweeps. In a flat space it is their end.
-        best, history = _at_once(frame, smoother, cross), [0.0]
-        if cross.any() and self._needs_sweeps():
-            last, history, converged = self._backfit(frame, points, smoother, cross)
+        best, history = _at_once(frame, smoother), [0.0]
+        if smoother.cross.any() and self._needs_sweeps():
+            last, history, converged = self._backfit(frame, points, smoother)
             composed = _Fit(last.model, last.degrees_of_freedom, converged, smoother.design)
             if self.refine and self.compose == "auto":
                 best = self._best(composed, best, sample, points, last.fitted)
@@ -203,7 +202,7 @@ class AdditiveFrechetRegressor(FrechetRegressor):
     def _smoother(self, sample: Sample, responses: Array) -> AdditiveSmoother:
         if self.smoother == "spline":
             return spline_smoother(sample, responses, low_rank=self.refine)
-        return LocalLinearSmoother(sample, self.bandwidth_)
+        return LocalLinearSmoother(sample, responses, self.bandwidth_)
 
     def _needs_sweeps(self) -> bool:
         if self.refine:
@@ -211,13 +210,13 @@ class AdditiveFrechetRegressor(FrechetRegressor):
         return not self.geometry_.flat or self.geometry_.constrained  # the paper projects means
 
     def _backfit(
-        self, frame: Frame, points: Array, smoother: AdditiveSmoother, cross: Array
+        self, frame: Frame, points: Array, smoother: AdditiveSmoother
     ) -> tuple[Sweep, list[float], bool]:
         weights = smoother.sample.weights
         if self.refine:
-            sweeps = refined_sweeps(frame, points, smoother, cross)
+            sweeps = refined_sweeps(frame, points, smoother)
         else:
-            sweeps = published_sweeps(frame, points, smoother, cross, self.solver)
+            sweeps = published_sweeps(frame, points, smoother, self.solver)
         variance = mean_square_distance(frame.geometry, weights, frame.base, points)
         return backfit(sweeps, frame, weights, self.tol * variance, self.max_iter)
 
@@ -238,7 +237,7 @@ class AdditiveFrechetRegressor(FrechetRegressor):
             frame = AmbientFrame.of(self.geometry_, points, sample.weights)
             responses = frame.coordinates(points)
             smoother = self._smoother(sample, responses)
-            fits.append(_at_once(frame, smoother, smoother.cross(responses)))
+            fits.append(_at_once(frame, smoother))
         return fits[int(np.argmin([loss(fitted), *map(handicapped, fits[1:])]))]
 
     def _predict(self, X: Array) -> tuple[Array, Mask]:

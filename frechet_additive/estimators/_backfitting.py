@@ -40,7 +40,7 @@ def backfit(
 
 
 def published_sweeps(
-    frame: Frame, points: Array, smoother: AdditiveSmoother, cross: Array, solver: Any
+    frame: Frame, points: Array, smoother: AdditiveSmoother, solver: Any
 ) -> Iterator[Sweep]:
     """Yield the sweeps of Algorithm 1, whose base point μ is the sample Fréchet mean."""
     geometry, mean, sample = frame.geometry, frame.base, smoother.sample
@@ -50,8 +50,7 @@ def published_sweeps(
     design = Design([one.nodes.bases[0] for one in smoothers], sample.X)
 
     # Line 1: T_j = Γ(centres[j], targets[j], ·) starts at the joint fit in the tangent space.
-    start = smoother.solve(cross)
-    targets = [frame.points(smoother.design.times(start, j)) for j in terms]
+    targets = [frame.points(smoother.design.times(smoother.coefficients, j)) for j in terms]
     centres = [mean for _ in terms]
 
     def undo(others: Iterable[int], moved: Array) -> Array:

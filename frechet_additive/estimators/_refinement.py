@@ -50,11 +50,9 @@ class _Iterate(NamedTuple):
     target: _State
 
 
-def refined_sweeps(
-    frame: Frame, points: Array, smoother: AdditiveSmoother, cross: Array
-) -> Iterator[Sweep]:
+def refined_sweeps(frame: Frame, points: Array, smoother: AdditiveSmoother) -> Iterator[Sweep]:
     """Yield composed models, from the tangent fit on, for as long as their penalised loss falls."""
-    weights = smoother.sample.weights
+    weights, cross = smoother.sample.weights, smoother.cross
     current = _evaluate(frame, points, smoother, _State(np.zeros(cross.shape[1]), cross))
     gain = np.inf
     yield Sweep(current.model, current.fitted, smoother.degrees_of_freedom)

@@ -1,6 +1,7 @@
 """Bases of one predictor. In each, a row has few non-zero entries, and they sum to 1."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -42,12 +43,13 @@ class Spline:
         """The length after which the basis repeats, if it does."""
         return float(self.breaks[-1] - self.breaks[0]) if self.outside == "wrap" else None
 
-    @property
+    @cached_property
     def knots(self) -> Array:
         """The breaks, with ``degree`` more at each end, as far apart as the nearest two."""
-        breaks, steps = self.breaks, np.arange(1, self.degree + 1)
-        before = breaks[0] - (breaks[1] - breaks[0]) * steps[::-1]
-        return np.concatenate([before, breaks, breaks[-1] + (breaks[-1] - breaks[-2]) * steps])
+        (first, second), (penultimate, last) = self.breaks[:2].tolist(), self.breaks[-2:].tolist()
+        before = [first - (second - first) * k for k in range(self.degree, 0, -1)]
+        after = [last + (last - penultimate) * k for k in range(1, self.degree + 1)]
+        return np.concatenate([before, self.breaks, after])
 
     def rows(self, x: Array) -> tuple[Array, Array]:
         """Return the columns and the values (n, degree + 1) of the non-zero entries."""

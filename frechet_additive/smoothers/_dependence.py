@@ -1,11 +1,15 @@
 """How much less the data tell than as many independent rows of equal weight and noise would."""
 
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csc_array
+from scipy.sparse import csr_array
 
+from .._blocks import row_blocks
+from .._compile import compiled
 from ..protocol import Array
+from ._design import scattered_sums
 from ._modes import Modes
 
 # Dependence is measured on each term's smoothest modes, where a fit spends most of its freedom.
@@ -14,71 +18,113 @@ MEASURED_MODES = 4
 CHANCE_INFLATION = 1.4
 
 
+class DesignEffects(NamedTuple):
+    """Each term's design effect, at least 1, over all responses (p,) and in each (p, D).
+
+    ``squares`` (D,) are the mean squared residuals that they multiply.
+    """
+
+    overall: Array
+    each: Array
+    squares: Array
+
+
 class Dependence:
     """The design effect of each term: its sandwich variance over its naive variance.
 
     Groups raise it, and so do unequal weights and outliers in rows of high leverage.
+
+    Attributes
+    ----------
+    masses : array of shape (units,)
+        The weight of each independent unit.
     """
 
     def __init__(self, modes: Modes) -> None:
-        self.modes = modes
+        self.modes, self.sample = modes, modes.sample
+        self.masses = np.bincount(self.sample.units, self.sample.weights)
 
-    def inflation(
-        self, responses: Array, coefficients: Array, inverse: Array
-    ) -> tuple[Array, Array]:
-        """Return design effects, at least 1: of all responses (p,), and of each (p, D).
-
-        ``coefficients`` (K, D) are the fit that ``inverse`` gave for ``responses`` (n, D).
-        """
-        modes, sample = self.modes, self.modes.sample
-        residuals = modes.residuals(responses, coefficients)
-        naive = np.einsum("i,id,id->d", sample.weights, residuals, residuals) / len(sample) + 1e-300
-        if not sample.plain:
-            self._leave_units_out(residuals, inverse)
+    def inflation(self, residuals: Array, inverse: Array) -> DesignEffects:
+        """Measure the residuals (n, D) of a fit whose penalised Gram matrix has this inverse."""
+        sample = self.sample
+        rows = sample.weights[None] / len(sample)
         if sample.groups is None:
-            sandwich = self._row_leverages @ np.square(residuals, out=residuals)
-        else:
-            sandwich = np.array(
-                [self._group_variance(j, residuals) for j in range(len(modes.blocks))]
-            )
+            leverages = self._row_leverages
+            growth = 1 if sample.plain else 1 + self._absorbed(inverse)
+            rows = np.concatenate([rows, leverages * growth**2])
+        variances = np.zeros((len(rows), residuals.shape[1]))
+        for block in row_blocks(*residuals.shape):
+            variances += rows[:, block] @ np.square(residuals[block])
+        naive = variances[0] + 1e-300
+        sandwich = variances[1:] if sample.groups is None else self._by_groups(residuals, inverse)
         least = CHANCE_INFLATION if sample.plain else 1
         overall, each = sandwich.sum(axis=1) / naive.sum(), sandwich / naive
-        return np.where(overall > least, overall, 1), np.where(each > least, each, 1)
+        overall, each = np.where(overall > least, overall, 1), np.where(each > least, each, 1)
+        return DesignEffects(overall, each, variances[0] * len(sample))
 
-    def _leave_units_out(self, residuals: Array, inverse: Array) -> None:
-        """Give each unit the mean residual that it would have in a fit without it.
+    def scores(self, term: int, residuals: Array) -> Array:
+        """Return each unit's Σ weight × mode × residual (units, k, D), for a term's first modes."""
+        return self._unit_sums(self._values[term], residuals)
+
+    def unit_means(self, values: Array) -> Array:
+        """Return the weighted means (units, D) of values (n, D)."""
+        sums = self._unit_sums(np.ones((len(values), 1)), values)
+        return np.asarray(sums[:, 0] / self.masses[:, None])
+
+    @cached_property
+    def design_means(self) -> csr_array:
+        """Each unit's mean of the rows of the design."""
+        units, weights = self.sample.units, self.sample.weights
+        averages = csr_array((weights / self.masses[units], (units, np.arange(len(units)))))
+        return averages @ self.modes.design.matrix()
+
+    def _absorbed(self, inverse: Array) -> Array:
+        """Return how much larger each unit's mean residual would be in a fit without the unit.
 
         A fit that passes through the means of a few groups would otherwise hide their noise.
         """
-        modes, units = self.modes, self.modes.sample.units
-        sums = self._unit_sums(np.ones((len(units), 1))).tocsr()
-        masses, spread = sums.sum(axis=1), modes.rotation @ inverse @ modes.rotation.T
-        leverages, rows = masses.copy(), sums @ modes.design.matrix()
-        for start in range(0, len(masses), 10_000):
-            block = slice(start, start + 10_000)
-            dense = rows[block].toarray()
-            leverages[block] += np.vecdot(rows[block] @ spread, dense) / masses[block]
-        absorbed = sums @ residuals
-        absorbed *= (leverages / np.maximum(1 - leverages, 1e-4) / masses)[:, None]
-        residuals += absorbed if modes.sample.groups is None else absorbed[units]
+        rows, spread = self.design_means, self.modes.in_design(self.modes.in_design(inverse).T)
+        leverages = self.masses * (
+            1 + _quadratic_forms(rows.indptr, rows.indices, rows.data, spread)
+        )
+        return np.asarray(leverages / np.maximum(1 - leverages, 1e-4))
+
+    def _by_groups(self, residuals: Array, inverse: Array) -> Array:
+        shifts = self.unit_means(residuals) * self._absorbed(inverse)[:, None]
+        shifted = shifts[self.sample.units]
+        shifted += residuals
+        sandwich = np.zeros((len(self._values), residuals.shape[1]))
+        for term, values in enumerate(self._values):
+            scores = self.scores(term, shifted)
+            sandwich[term] = np.einsum("gkd,gkd->d", scores, scores) / max(values.shape[1], 1)
+        return sandwich
+
+    def _unit_sums(self, values: Array, residuals: Array) -> Array:
+        count, width = len(self.masses), values.shape[1]
+        places = (self.sample.units[:, None] * width + np.arange(width)).astype(np.int32)
+        sums = scattered_sums(places, values, self.sample.weights, residuals, count * width)
+        return sums.reshape(count, width, residuals.shape[1])
+
+    @cached_property
+    def _values(self) -> list[Array]:
+        return [self.modes.values(j, MEASURED_MODES) for j in range(len(self.modes.blocks))]
 
     @cached_property
     def _row_leverages(self) -> Array:
         values = (self.modes.values(j, MEASURED_MODES) for j in range(len(self.modes.blocks)))
-        squares = np.array([np.vecdot(v, v) / max(v.shape[1], 1) for v in values])
-        return np.asarray(squares * self.modes.sample.weights**2)
+        squares = np.array([np.einsum("ik,ik->i", v, v) / max(v.shape[1], 1) for v in values])
+        return np.asarray(squares * self.sample.weights**2)
 
-    def _group_variance(self, term: int, residuals: Array) -> Array:
-        values = self.modes.values(term, MEASURED_MODES)
-        if not values.size:
-            return np.zeros(residuals.shape[1])
-        scores = self._unit_sums(values) @ residuals
-        return np.asarray(np.einsum("gd,gd->d", scores, scores) / values.shape[1])
 
-    def _unit_sums(self, values: Array) -> csc_array:
-        """Return the matrix that sums weight × value × its operand in each unit and column."""
-        sample, (count, width) = self.modes.sample, values.shape
-        rows = sample.units[:, None] * width + np.arange(width)
-        weighted = values * sample.weights[:, None]
-        entries = weighted.ravel(), rows.ravel(), np.arange(count + 1) * width
-        return csc_array(entries, shape=(rows.max() + 1, count))
+@compiled
+def _quadratic_forms(starts: Array, columns: Array, values: Array, symmetric: Array) -> Array:
+    """Return bᵀ S b for each row b of a matrix in compressed sparse rows."""
+    forms = np.zeros(len(starts) - 1)
+    for row in range(len(forms)):
+        first = np.uintp(starts[row])
+        for a in range(first, np.uintp(starts[row + 1])):
+            line, total = np.uintp(columns[a]), 0.0
+            for b in range(first, a):
+                total += symmetric[line, np.uintp(columns[b])] * values[b]
+            forms[row] += values[a] * (2 * total + symmetric[line, line] * values[a])
+    return forms

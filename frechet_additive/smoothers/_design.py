@@ -11,6 +11,8 @@ from .._compile import compiled
 from ..protocol import Array
 from ._bases import Basis
 
+NARROW = 4  # fewer columns of responses than this are not worth a vectorised loop
+
 
 class Design:
     """The bases of p terms, evaluated at the rows of ``X`` (n, p).
@@ -59,7 +61,7 @@ class Design:
     def cross(self, weights: Array, responses: Array, rows: slice = slice(None)) -> Array:
         """Return BᵀWZ, of shape (size, D), for the responses Z of all rows or of some."""
         columns, values = self._columns[rows], self._values[rows]
-        return _cross(columns, values, weights[rows], np.ascontiguousarray(responses), self.size)
+        return scattered_sums(columns, values, weights[rows], responses, self.size)
 
     def times(
         self, coefficients: Array, term: int | None = None, rows: slice = slice(None)
@@ -68,6 +70,12 @@ class Design:
         product = np.zeros((len(self._values[rows]), coefficients.shape[1]))
         self.add_times(product, coefficients, term, rows)
         return product
+
+    def residuals(self, responses: Array, coefficients: Array) -> Array:
+        """Return Z − BC."""
+        residuals = responses.copy()
+        self.add_times(residuals, -coefficients)
+        return residuals
 
     def add_times(
         self, total: Array, coefficients: Array, term: int | None = None, rows: slice = slice(None)
@@ -81,6 +89,13 @@ class Design:
 def slices(sizes: Sequence[int]) -> list[slice]:
     """Return consecutive slices of the given lengths."""
     return [slice(start, stop) for start, stop in pairwise(accumulate(sizes, initial=0))]
+
+
+def scattered_sums(
+    columns: Array, values: Array, weights: Array, responses: Array, size: int
+) -> Array:
+    """Return BᵀWZ, for the B whose non-zero entries have these columns and values (n, k)."""
+    return _cross(columns, values, weights, np.ascontiguousarray(responses), size)
 
 
 @compiled
@@ -97,11 +112,18 @@ def _half_gram(columns: Array, values: Array, weights: Array, size: int) -> Arra
 
 @compiled
 def _cross(columns: Array, values: Array, weights: Array, responses: Array, size: int) -> Array:
-    cross = np.zeros((size, responses.shape[1]))
+    width = responses.shape[1]
+    cross = np.zeros((size, width))
     for row in range(len(columns)):
+        if width < NARROW:
+            for d in range(width):
+                weighted = weights[row] * responses[row, d]
+                for entry in range(columns.shape[1]):
+                    cross[np.uintp(columns[row, entry]), d] += weighted * values[row, entry]
+            continue
         for entry in range(columns.shape[1]):
-            column, weighted = columns[row, entry], weights[row] * values[row, entry]
-            for d in range(responses.shape[1]):
+            column, weighted = np.uintp(columns[row, entry]), weights[row] * values[row, entry]
+            for d in range(width):
                 cross[column, d] += weighted * responses[row, d]
     return cross
 
@@ -110,8 +132,28 @@ def _cross(columns: Array, values: Array, weights: Array, responses: Array, size
 def _add_times(
     total: Array, columns: Array, values: Array, coefficients: Array, first: int, last: int
 ) -> None:
+    width, start, stop = coefficients.shape[1], np.uintp(first), np.uintp(last)
+    one = np.uintp(1)
     for row in range(len(columns)):
-        for entry in range(first, last):
-            column, value = columns[row, entry], values[row, entry]
-            for d in range(coefficients.shape[1]):
-                total[row, d] += value * coefficients[column, d]
+        if width < NARROW:
+            for d in range(width):
+                product = 0.0
+                for entry in range(start, stop):
+                    product += values[row, entry] * coefficients[np.uintp(columns[row, entry]), d]
+                total[row, d] += product
+            continue
+        # Four entries a pass, as a cubic spline has, quarter the traffic on the total.
+        for a in range(start, stop, np.uintp(4)):
+            b, c, e = (
+                min(a + one, stop - one),
+                min(a + one + one, stop - one),
+                min(a + np.uintp(3), stop - one),
+            )
+            u, v = values[row, a], values[row, b] * (b > a)
+            w, x = values[row, c] * (c > b), values[row, e] * (e > c)
+            i, j = np.uintp(columns[row, a]), np.uintp(columns[row, b])
+            k, m = np.uintp(columns[row, c]), np.uintp(columns[row, e])
+            for d in range(width):
+                total[row, d] += (u * coefficients[i, d] + v * coefficients[j, d]) + (
+                    w * coefficients[k, d] + x * coefficients[m, d]
+                )

@@ -52,7 +52,7 @@ def shrinkage(
     shares = np.where(spikes, 2 * root / energies, 0)  # (θ² − own · other) / (θ · energy)
     if not spikes.all():
         # Weak effects in many directions show only together: James and Stein's estimate.
-        rows = max(np.average(df, weights=row_noise) - spikes.sum(), 0)
+        rows = max(df @ row_noise / row_noise.sum() - spikes.sum(), 0)
         rest = (
             1 - rows * max(total_row_noise - row_noise[spikes].sum(), 0) / energies[~spikes].sum()
         )

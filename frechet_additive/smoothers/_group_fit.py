@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from ..protocol import Array
-from ._dependence import MEASURED_MODES
+from ._dependence import MEASURED_MODES, Dependence
 from ._modes import Modes
 
 # Some weight always stays between the groups, where a predictor may have all its variation.
@@ -48,13 +47,13 @@ class GroupFits:
         self.modes, self.responses, self.penalty = modes, responses, penalty
         weights, self.units = modes.sample.weights, modes.sample.units
         self.cross = modes.cross(responses)
-        self.sums = csr_array((weights, (self.units, np.arange(len(weights)))))
-        self.masses = self.sums.sum(axis=1)
-        self.sizes = self.masses**2 / (self.sums @ weights)
+        self.dependence = Dependence(modes)
+        self.masses = self.dependence.masses
+        self.sizes = self.masses**2 / np.bincount(self.units, weights**2)
         self.grouped = len(self.masses) < len(weights)
         if self.grouped:
-            self.mode_means = self._means(modes.design.matrix()) @ modes.rotation
-            self.response_means = self._means(responses)
+            self.mode_means = self.dependence.design_means @ modes.rotation
+            self.response_means = self.dependence.unit_means(responses)
 
     def fit(self, fitted: Array) -> GroupFit:
         """Fit these modes, and estimate the size of the shifts from what they leave."""
@@ -79,17 +78,13 @@ class GroupFits:
             np.sum((self.whitened(fit) @ directions) ** 2, axis=0) / len(weights) * fit.free_share
         )
         for position, term in enumerate(terms):
-            values = self.modes.values(term, MEASURED_MODES)
-            if values.size:
-                scores = np.stack([self.sums @ (v[:, None] * discounted) for v in values.T])
+            scores = self.dependence.scores(term, discounted)
+            if scores.size:
                 # A real effect adds the same to all units' scores, and must not pass for noise.
-                scores -= self.masses[:, None] * scores.sum(axis=1, keepdims=True)
+                scores -= self.masses[:, None, None] * scores.sum(axis=0)
                 information = fit.gram.diagonal()[self.modes.blocks[term]][:MEASURED_MODES].sum()
                 found[position] = np.sum(scores**2, axis=(0, 1)) / (naive * information)
         return np.maximum(found, 1)
-
-    def _means(self, values: Array | csr_array) -> Array:
-        return (self.sums / self.masses[:, None]).tocsr() @ values  # type: ignore[no-any-return]
 
     def _solve(self, fitted: Array, discounts: Array) -> GroupFit:
         gram, cross, left = self.modes.gram, self.cross, self.masses * (1 - discounts)
@@ -102,7 +97,7 @@ class GroupFits:
         coefficients = np.zeros_like(cross)
         coefficients[fitted] = inverse @ cross[fitted]
         residuals = self.modes.residuals(self.responses, coefficients)
-        means = self._means(residuals)
+        means = self.dependence.unit_means(residuals)
         intercept = left @ means / left.sum()
         between = gram[np.ix_(fitted, fitted)]
         if self.grouped:
@@ -117,7 +112,7 @@ class GroupFits:
         """Split the residuals' variance into that of the shifts and that of the rows."""
         between = self.masses @ np.vecdot(fit.means, fit.means)
         within = self.modes.sample.weights @ np.vecdot(fit.residuals, fit.residuals) - between
-        chance = self.masses @ (1 / self.sizes)
-        rows = max(within, 0) / max(1 - chance, 1e-12)
+        chance = float(self.masses @ (1 / self.sizes))
+        rows = max(float(within), 0) / max(1 - chance, 1e-12)
         shifts = max(between / fit.free_share - chance * rows, 0)
         return np.asarray(np.minimum(shifts / (shifts + rows / self.sizes + 1e-300), MOST_DISCOUNT))

@@ -33,9 +33,10 @@ class LocalLinearSmoother(AdditiveSmoother):
     A linear term has an infinite bandwidth, and a categorical one ignores its own.
     """
 
-    def __init__(self, sample: Sample, bandwidths: Array) -> None:
+    def __init__(self, sample: Sample, responses: Array, bandwidths: Array) -> None:
         self.sample = sample
         self.design = Design(list(map(_nodes, sample.terms, bandwidths)), sample.X)
+        self.cross = self.design.cross(sample.weights, responses)
         self.degrees_of_freedom = np.empty(len(bandwidths))
         self._smoothers: list[NodeSmoother] = []
         # A smooth is so regular that its values at a few pivot nodes give all the others.

@@ -12,8 +12,9 @@ from .._compile import compiled
 from ..protocol import Array
 from ._modes import Modes
 
-ORDERS = 4
+ORDERS = np.arange(1, 5)
 CUTOFFS = np.geomspace(0.2, 600, 56)
+CUTOFF_POWERS = (CUTOFFS ** (2 * ORDERS[:, None]))[..., None]
 # Keeps collinear predictors solvable, as a share of the information in a mode.
 RIDGE = 1e-10
 # Rounding leaves at least this share of a sum of squares unexplained.
@@ -26,8 +27,8 @@ class Penalties:
     def __init__(self, modes: Modes) -> None:
         self.modes = modes
         self.free = modes.frequencies == 0
-        squares = np.outer(CUTOFFS, ~self.free / (modes.frequencies + self.free)) ** 2
-        self._ratios = np.concatenate(np.cumprod([squares] * ORDERS, axis=0))
+        periods = (~self.free / (modes.frequencies + self.free)) ** (2 * ORDERS[:, None])
+        self._ratios = (CUTOFF_POWERS * periods[:, None]).reshape(CUTOFF_POWERS.size, -1)
         self._bounds = np.array([0, *(block.stop for block in modes.blocks)])
 
     def halving(self, frequency: float) -> Array:
@@ -36,10 +37,12 @@ class Penalties:
 
     def root(self, penalty: Array) -> Array:
         """Return the triangle R with RᵀR = (gram + diag(penalty))⁻¹."""
-        factor, _ = dpotrf(self.modes.gram + np.diag(penalty), lower=True)
+        matrix = self.modes.gram.copy()
+        matrix.reshape(-1)[:: len(matrix) + 1] += penalty
+        factor, _ = dpotrf(matrix.T, lower=True, overwrite_a=True)
         return np.asarray(dtrtri(factor, lower=True, overwrite_c=True)[0])
 
-    def choose(self, cross: Array, total: float, inflation: Array) -> Array:
+    def choose(self, cross: Array, total: float, inflation: Array, start: Array | None) -> Array:
         """Return the diagonal penalty (K,) that d responses share.
 
         Parameters
@@ -50,8 +53,10 @@ class Penalties:
             The responses' mean sum of squares.
         inflation : array of shape (p,)
             How many times dependent rows or unequal weights inflate each term's noise.
+        start : array of shape (K,), or None
+            The penalty of a similar fit.
         """
-        penalty = self.halving(8.0)
+        penalty = self.halving(8.0) if start is None else start.copy()
         residual_count = max(len(self.modes.sample) - 1 - int(self.free.sum()), 1)
         for _ in range(20):
             root = self.root(penalty)

@@ -41,12 +41,20 @@ class AdditiveSmoother(ABC):
     sample : Sample
     design : Design
         B.
+    cross : array of shape (K, D)
+        BᵀWZ, of the responses for which the smoother was made.
     degrees_of_freedom : array of shape (p,)
     """
 
     sample: Sample
     design: Design
+    cross: Array
     degrees_of_freedom: Array
+
+    @cached_property
+    def coefficients(self) -> Array:
+        """The fit of those responses."""
+        return self.solve(self.cross)
 
     @cached_property
     def gram(self) -> Array:
@@ -64,7 +72,3 @@ class AdditiveSmoother(ABC):
     def retuned(self, responses: Array) -> Self:
         """Return the smoother for responses that have changed. By default it stays as it is."""
         return self
-
-    def cross(self, responses: Array) -> Array:
-        """Return BᵀWZ."""
-        return self.design.cross(self.sample.weights, responses)

@@ -1,6 +1,6 @@
 """Penalised cubic splines whose size, smoothing and rank are chosen from the data."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -25,10 +25,12 @@ LOW_RANK_PER_TERM = 2
 class Band:
     """Directions (D, r) of the response that share a penalty, and the share of each to keep.
 
-    ``directions`` is None for the band of all directions.
+    ``directions`` is None for the band of all directions. ``inverse`` is ``root``ᵀ ``root``, the
+    inverse of the penalised Gram matrix.
     """
 
     penalty: Array
+    root: Array
     inverse: Array
     directions: Array | None = None
     shares: Array | float = 1.0
@@ -68,21 +70,27 @@ class SplineSmoother(AdditiveSmoother):
         self.degrees_of_freedom = np.zeros(len(modes.blocks))
         self.inflation = np.ones(len(modes.blocks))
         self.total = float(self.sample.weights @ np.vecdot(responses, responses))
-        cross = modes.cross(responses)
+        self.cross = self.design.cross(self.sample.weights, responses)
+        cross = modes.in_modes(self.cross)
         if not cross.any():
             return
-        pilot = self._pilot(responses, cross)
-        several = low_rank and responses.shape[1] > 1
-        self.bands = self._split(pilot, responses, cross) if several else [pilot]
+        pilot, residuals = self._pilot(responses, cross)
+        self.bands = [pilot]
+        if low_rank and responses.shape[1] > 1:
+            if residuals is None:
+                residuals = modes.residuals(responses, pilot.inverse @ cross)
+            self.bands = self._split(pilot, residuals, cross)
         for band in self.bands:
-            kept = np.max(band.shares) * modes.by_term(1 - band.penalty * band.inverse.diagonal())
+            kept = np.asarray(band.shares).max() * modes.by_term(
+                1 - band.penalty * band.inverse.diagonal()
+            )
             self.degrees_of_freedom = np.maximum(self.degrees_of_freedom, kept)
 
     def solve(self, cross: Array) -> Array:
-        rotation, coefficients = self.modes.rotation, np.zeros_like(cross)
+        modes, coefficients = self.modes, np.zeros_like(cross)
         for band in self.bands:
             along = cross if band.directions is None else cross @ band.directions * band.shares
-            solution = rotation @ (band.inverse @ (rotation.T @ along))
+            solution = modes.in_design(band.inverse @ modes.in_modes(along))
             coefficients += (
                 solution if band.directions is None else np.dot(solution, band.directions.T)
             )
@@ -109,8 +117,7 @@ class SplineSmoother(AdditiveSmoother):
     def too_stiff(self, responses: Array, pieces: Array) -> Array:
         """Tell which terms use most of their freedom, or leave a pattern finer than their knots."""
         sample = self.sample
-        residuals = self.design.times(self.solve(self.cross(responses)))
-        residuals -= responses
+        residuals = self.design.residuals(responses, self.coefficients)
         squares = np.vecdot(residuals, residuals)
         if sample.weights @ squares <= 1e-10 * self.total:
             return np.zeros(len(pieces), dtype=bool)
@@ -134,46 +141,43 @@ class SplineSmoother(AdditiveSmoother):
         self, penalty: Array, directions: Array | None = None, shares: Array | float = 1.0
     ) -> Band:
         root = self.penalties.root(penalty)
-        return Band(penalty, root.T @ root, directions, shares)
+        return Band(penalty, root, root.T @ root, directions, shares)
 
-    def _pilot(self, responses: Array, cross: Array) -> Band:
-        if self.sample.plain:
-            pilot, rounds = self._band(self.penalties.choose(cross, self.total, self.inflation)), 1
-        else:
-            # Start stiff: a fit that already follows the groups' noise hides their dependence.
-            pilot, rounds = self._band(self.penalties.halving(2.0)), 3
-        for _round in range(rounds):
-            inflation, _ = self._dependence.inflation(
-                responses, pilot.inverse @ cross, pilot.inverse
-            )
-            if self.sample.plain and inflation.max() == 1:
-                break
+    def _pilot(self, responses: Array, cross: Array) -> tuple[Band, Array | None]:
+        """Return the fit with one penalty, and its residuals if they are at hand."""
+        penalties, plain = self.penalties, self.sample.plain
+        # Dependent rows start stiff: a fit that already follows the groups' noise would hide it.
+        start = penalties.choose(cross, self.total, self.inflation, None) if plain else None
+        pilot = self._band(penalties.halving(2.0) if start is None else start)
+        for _round in range(1 if plain else 3):
+            residuals = self.modes.residuals(responses, pilot.inverse @ cross)
+            inflation = self._dependence.inflation(residuals, pilot.inverse).overall
+            if plain and inflation.max() == 1:
+                return pilot, residuals
             self.inflation = inflation
-            pilot = self._band(self.penalties.choose(cross, self.total, inflation))
-        return pilot
+            pilot = self._band(penalties.choose(cross, self.total, inflation, None))
+        return pilot, None
 
-    def _split(self, pilot: Band, responses: Array, cross: Array) -> list[Band]:
+    def _split(self, pilot: Band, residuals: Array, cross: Array) -> list[Band]:
         """Return the bands of the directions in which the pilot fit is more than noise."""
         modes, hat = self.modes, pilot.inverse @ self.modes.gram
         freedom = np.maximum(modes.by_term(hat.diagonal()), 0)
         # Each term has a say in proportion to what its rows can tell.
-        say = np.repeat(self.inflation**-0.5, [block.stop - block.start for block in modes.blocks])
-        directions, energies = principal_directions(
-            self.penalties.root(pilot.penalty) @ (say[:, None] * cross)
-        )
+        say = self.inflation[modes.owners, None] ** -0.5
+        directions, energies = principal_directions(pilot.root @ (say * cross))
 
-        along, cross_along = responses @ directions, cross @ directions
+        left, cross_along = residuals @ directions, cross @ directions
         coefficients = pilot.inverse @ cross_along
-        totals = np.einsum("i,id,id->d", self.sample.weights, along, along)
         explained = np.vecdot(coefficients.T, cross_along.T)
         squares = np.vecdot(coefficients.T, coefficients.T @ modes.gram)
         removed, floor = 2 * explained - squares, RESOLUTION * self.total
         residual_count = max(len(self.sample) - 1 - 2 * hat.trace() + np.vdot(hat, hat.T), 1)
-        noise = np.maximum(totals - removed, floor) / residual_count
+        effects = self._dependence.inflation(left, pilot.inverse)
+        totals, inflation = effects.squares + removed, effects.each
+        noise = np.maximum(effects.squares, floor) / residual_count
         total_noise = max(self.total - removed.sum(), floor) / residual_count
 
         # One row of the fit holds the noise of its worst term, and df counts in such rows.
-        _, inflation = self._dependence.inflation(along, coefficients, pilot.inverse)
         relative = inflation / self.inflation[:, None]
         worst = relative.max(axis=0)
         shares, strong = shrinkage(energies, noise * worst, total_noise, freedom @ relative / worst)
@@ -187,10 +191,10 @@ class SplineSmoother(AdditiveSmoother):
         for members in bands(energies / noise / worst, np.flatnonzero(strong)):
             scaled = cross_along[:, members] / np.sqrt(noise[members])
             penalty = self.penalties.choose(
-                scaled, (totals / noise)[members].sum(), inflation[:, members].mean(axis=1)
+                scaled, (totals / noise)[members].sum(), inflation[:, members].mean(axis=1), None
             )
             found.append(self._band(penalty, directions[:, members], shares[members]))
         weak = ~strong & (shares > 0)
         if weak.any():
-            found.append(Band(pilot.penalty, pilot.inverse, directions[:, weak], shares[weak]))
+            found.append(replace(pilot, directions=directions[:, weak], shares=shares[weak]))
         return found

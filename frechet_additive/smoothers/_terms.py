@@ -3,6 +3,7 @@
 import math
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from ._bases import Basis, Levels, Spline
 
 # Towards a gap, each piece is this many times as long as the one before.
 GRADE = 2
+TIE = 1e-14  # values so close, as a share of their size, are equal but for rounding
 
 
 @dataclass(frozen=True)
@@ -49,20 +51,26 @@ def parse_kind(kind: Any, column: Any) -> Kind:
 
 @dataclass(frozen=True)
 class Term:
-    """One predictor's kind, and its sorted distinct training values."""
+    """One predictor's kind, and its training values ``x`` (n,)."""
 
     kind: Kind
-    values: Array
+    x: Array
 
     @classmethod
     def of(cls, kind: Kind, x: Array) -> "Term":
         """Describe a column. A curve through two values is a line, and through one is nothing."""
-        values = np.sort(x % kind.period if isinstance(kind, Periodic) else x)
-        tied = values[1:] - values[:-1] <= 1e-14 * np.abs(values[1:])  # equal but for rounding
-        values = values[np.append(True, ~tied)] if tied.any() else values
-        if kind == "smooth" and len(values) == 2:
-            kind = "linear"
-        return cls(kind if len(values) > 1 else "constant", values)
+        term = cls(kind, x % kind.period if isinstance(kind, Periodic) else x)
+        if _three_apart(term.x[:16].tolist()) or len(term.values) > 2:
+            return term
+        kind = "linear" if kind == "smooth" else kind
+        return cls(kind if len(term.values) == 2 else "constant", term.x)
+
+    @cached_property
+    def values(self) -> Array:
+        """The sorted distinct values."""
+        values = np.sort(self.x)
+        tied = values[1:] - values[:-1] <= TIE * np.abs(values[1:])
+        return values[np.append(True, ~tied)] if tied.any() else values
 
     @property
     def curved(self) -> bool:
@@ -87,27 +95,41 @@ class Term:
             return Spline(values[[0, -1]], 1, "continue")
         if self.kind != "smooth":
             return Levels(int(values[-1]) + 1 if self.kind == "categorical" else 1)
-        return Spline(_graded(_breaks(values, min(pieces, 2 * len(values)))), degree)
+        return Spline(_graded(self._breaks(min(pieces, 2 * len(values)))), degree)
+
+    def _breaks(self, pieces: int) -> Array:
+        scale = self._scale
+        breaks: Array = np.interp(np.arange(pieces + 1) * scale[-1] / pieces, scale, self.values)
+        breaks[-1] = self.values[-1]
+        return breaks
+
+    @cached_property
+    def _scale(self) -> Array:
+        """The values on a scale halfway between themselves and their ranks, where breaks are even.
+
+        So a skewed predictor gets detail where its data are. No gap counts for more than a quarter
+        of the range that is left without the three widest, lest an outlier take half the breaks.
+        """
+        steps = self.values[1:] - self.values[:-1]
+        if len(steps) > 10:
+            steps = np.minimum(steps, np.partition(steps, -3)[:-3].sum() / 4)
+        return np.concatenate([[0], (steps / steps.sum() + 1 / len(steps)).cumsum()])
 
 
-def _breaks(values: Array, pieces: int) -> Array:
-    """Return breaks that are even on a scale halfway between the values and their ranks.
-
-    So a skewed predictor gets detail where its data are. No gap counts for more than a quarter
-    of the range that is left without the three widest, lest an outlier take half the breaks.
-    """
-    steps = values[1:] - values[:-1]
-    if len(steps) > 10:
-        steps = np.minimum(steps, np.partition(steps, -3)[:-3].sum() / 4)
-    scale = np.concatenate([[0], np.cumsum(steps / steps.sum() + 1 / len(steps))])
-    breaks = np.interp(np.arange(pieces + 1) * scale[-1] / pieces, scale, values)
-    breaks[-1] = values[-1]
-    return np.unique(breaks)
+def _three_apart(values: list[float]) -> bool:
+    """Tell, without sorting a whole column, whether its first few show three clear values."""
+    low, high = min(values), max(values)
+    margin = 1e-6 * max(abs(low), abs(high))
+    return any(low + margin < value < high - margin for value in values)
 
 
 def _graded(breaks: Array) -> Array:
     """Split each piece that is far longer than a neighbour, so that no spline spans both scales."""
+    widths = breaks[1:] - breaks[:-1]
+    if widths.max() <= GRADE**2 * widths.min():
+        return breaks
     while True:
+        breaks = np.unique(breaks)
         widths = breaks[1:] - breaks[:-1]
         after, before = widths[1:] > GRADE**2 * widths[:-1], widths[:-1] > GRADE**2 * widths[1:]
         if not (after.any() or before.any()):
@@ -116,4 +138,4 @@ def _graded(breaks: Array) -> Array:
             (breaks[1:-1] + GRADE * widths[:-1])[after],
             (breaks[1:-1] - GRADE * widths[1:])[before],
         ]
-        breaks = np.union1d(breaks, np.concatenate(added))
+        breaks = np.concatenate([breaks, *added])
