@@ -174,7 +174,7 @@ class AdditiveFrechetRegressor(FrechetRegressor):
 
         # The joint fit in the tangent space starts the sweeps. In a flat space it is their end.
         best, history = _at_once(frame, smoother), [0.0]
-        if smoother.cross.any() and self._needs_sweeps():
+        if smoother.cross.any() and self._needs_sweeps(smoother):
             last, history, converged = self._backfit(frame, points, smoother)
             composed = _Fit(last.model, last.degrees_of_freedom, converged, smoother.design)
             if self.refine and self.compose == "auto":
@@ -204,10 +204,12 @@ class AdditiveFrechetRegressor(FrechetRegressor):
             return spline_smoother(sample, responses, low_rank=self.refine)
         return LocalLinearSmoother(sample, responses, self.bandwidth_)
 
-    def _needs_sweeps(self) -> bool:
+    def _needs_sweeps(self, smoother: AdditiveSmoother) -> bool:
+        flat = self.geometry_.flat
         if self.refine:
-            return not self.geometry_.flat and self.compose is not False
-        return not self.geometry_.flat or self.geometry_.constrained  # the paper projects means
+            return not flat and self.compose is not False
+        # The paper projects its means, which the joint fit does not.
+        return not flat or self.geometry_.constrained or not smoother.settled
 
     def _backfit(
         self, frame: Frame, points: Array, smoother: AdditiveSmoother

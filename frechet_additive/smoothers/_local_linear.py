@@ -24,7 +24,9 @@ FEWEST_NODES = 64
 MOST_NODES = 1000
 RESOLUTION = 1e-7  # the share of a smooth that its pivot nodes may miss
 LEAST_EXPONENT = -300  # keeps products clear of subnormal numbers, which are slow
-RIDGE = 1e-9  # keeps collinear terms solvable
+# The joint fit leaves alone what a sweep changes by less than this share. Collinear terms, or a
+# row that is isolated in two predictors, would otherwise get huge effects that nearly cancel.
+SLOWEST_RATE = 2e-3
 
 
 class LocalLinearSmoother(AdditiveSmoother):
@@ -42,6 +44,7 @@ class LocalLinearSmoother(AdditiveSmoother):
         # A smooth is so regular that its values at a few pivot nodes give all the others.
         self._at_pivots: list[Array] = []
         self._from_pivots: list[Array] = []
+        self._pivot_nodes: list[int] = []
         for term, basis in enumerate(self.design.bases):
             design = self.design.only(term)
             gram = design.gram(sample.weights)
@@ -51,12 +54,19 @@ class LocalLinearSmoother(AdditiveSmoother):
             self._smoothers.append(NodeSmoother(design, matrix, design, sample.weights))
             self._at_pivots.append(matrix[pivots] - shares @ matrix)
             self._from_pivots.append(interpolation)
+            self._pivot_nodes += (self.design.blocks[term].start + pivots).tolist()
         self._pivots = slices([len(matrix) for matrix in self._at_pivots])
 
     def solve(self, cross: Array) -> Array:
-        values, _ = dgetrs(*self._equations, self._smooth_at_pivots(cross))
+        values = self._solve_at_pivots(self._smooth_at_pivots(cross))
         pairs = zip(self._from_pivots, self._pivots, strict=True)
         return np.concatenate([matrix @ values[pivots] for matrix, pivots in pairs])
+
+    @property
+    def settled(self) -> bool:
+        smooths = self._smooth_at_pivots(self.cross)
+        left = smooths - self._equations @ self.coefficients[self._pivot_nodes]
+        return bool(np.linalg.norm(left) <= 1e-5 * np.linalg.norm(smooths))
 
     def at_nodes(self, term: int) -> NodeSmoother:
         return self._smoothers[term]
@@ -65,9 +75,20 @@ class LocalLinearSmoother(AdditiveSmoother):
         pairs = zip(self._at_pivots, self.design.blocks, strict=True)
         return np.concatenate([matrix @ cross[block] for matrix, block in pairs])
 
+    def _solve_at_pivots(self, smooths: Array) -> Array:
+        """Return M⁻¹ z, with each rate λ of M kept by the share 1 − (ε² / (λ² + ε²))²."""
+        first, _ = dgetrs(*self._factors, self._equations @ smooths)
+        return np.asarray(first + SLOWEST_RATE**2 * dgetrs(*self._factors, first)[0])
+
     @cached_property
-    def _equations(self) -> tuple[Array, Array]:
-        """The LU factors of f_j + smooth_j(Σ_{l≠j} f_l) = smooth_j(z), at the pivots."""
+    def _factors(self) -> tuple[Array, Array]:
+        square = self._equations @ self._equations
+        factors, order, _ = dgetrf(square + SLOWEST_RATE**2 * np.eye(len(square)))
+        return factors, order
+
+    @cached_property
+    def _equations(self) -> Array:
+        """The matrix M of f_j + smooth_j(Σ_{l≠j} f_l) = smooth_j(z), at the pivots."""
         cross = np.zeros((self.design.size, self._pivots[-1].stop))
         for one, matrix, own in zip(self._smoothers, self._from_pivots, self._pivots, strict=True):
             for rows in row_blocks(len(self.sample), matrix.shape[1]):
@@ -75,9 +96,8 @@ class LocalLinearSmoother(AdditiveSmoother):
                 cross[:, own] += self.design.cross(self.sample.weights, curves, rows)
         system = self._smooth_at_pivots(cross)
         for own in self._pivots:
-            system[own, own] = (1 + RIDGE) * np.eye(own.stop - own.start)
-        factors, order, _ = dgetrf(system)
-        return factors, order
+            system[own, own] = np.eye(own.stop - own.start)
+        return system
 
 
 def node_weights(basis: Basis, grams: Array, bandwidths: Array) -> Array:

@@ -61,6 +61,11 @@ class AdditiveSmoother(ABC):
         """BᵀWB, of shape (K, K)."""
         return self.design.gram(self.sample.weights)
 
+    @property
+    def settled(self) -> bool:
+        """Whether further backfitting would leave ``coefficients`` as they are."""
+        return True
+
     @abstractmethod
     def solve(self, cross: Array) -> Array:
         """Return C, of shape (K, D), from BᵀWZ: the fixed point of classical backfitting."""

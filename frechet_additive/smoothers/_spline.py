@@ -58,14 +58,21 @@ class SplineSmoother(AdditiveSmoother):
 
     A pilot fit gives all directions of the response one penalty. With ``low_rank``, directions
     in which the pilot is noise are dropped, and the strong ones get penalties of their own.
+    An ``earlier`` smoother, of nearly the same responses, lends its pilot and its design effects.
     """
 
     def __init__(
-        self, penalties: Penalties, dependence: Dependence, responses: Array, low_rank: bool
+        self,
+        penalties: Penalties,
+        dependence: Dependence,
+        responses: Array,
+        low_rank: bool,
+        earlier: "SplineSmoother | None" = None,
     ) -> None:
         self.penalties, self._dependence, self.low_rank = penalties, dependence, low_rank
         self.modes = modes = penalties.modes
         self.sample, self.design, self.gram = modes.sample, modes.design, modes.design_gram
+        self.pilot: Band | None = None
         self.bands: list[Band] = []
         self.degrees_of_freedom = np.zeros(len(modes.blocks))
         self.inflation = np.ones(len(modes.blocks))
@@ -74,8 +81,12 @@ class SplineSmoother(AdditiveSmoother):
         cross = modes.in_modes(self.cross)
         if not cross.any():
             return
-        pilot, residuals = self._pilot(responses, cross)
-        self.bands = [pilot]
+        if earlier is None or earlier.pilot is None:
+            pilot, residuals = self._pilot(responses, cross)
+        else:
+            self.inflation, start, residuals = earlier.inflation, earlier.pilot.penalty, None
+            pilot = self._band(penalties.choose(cross, self.total, self.inflation, start))
+        self.pilot, self.bands = pilot, [pilot]
         if low_rank and responses.shape[1] > 1:
             if residuals is None:
                 residuals = modes.residuals(responses, pilot.inverse @ cross)
@@ -97,7 +108,7 @@ class SplineSmoother(AdditiveSmoother):
         return coefficients
 
     def retuned(self, responses: Array) -> "SplineSmoother":
-        return SplineSmoother(self.penalties, self._dependence, responses, self.low_rank)
+        return SplineSmoother(self.penalties, self._dependence, responses, self.low_rank, self)
 
     def at_nodes(self, term: int) -> NodeSmoother:
         modes, basis, x = self.modes, self.design.bases[term], self.sample.X[:, [term]]
@@ -155,7 +166,8 @@ class SplineSmoother(AdditiveSmoother):
             if plain and inflation.max() == 1:
                 return pilot, residuals
             self.inflation = inflation
-            pilot = self._band(penalties.choose(cross, self.total, inflation, None))
+            start = penalties.choose(cross, self.total, inflation, start)
+            pilot = self._band(start)
         return pilot, None
 
     def _split(self, pilot: Band, residuals: Array, cross: Array) -> list[Band]:
@@ -191,7 +203,10 @@ class SplineSmoother(AdditiveSmoother):
         for members in bands(energies / noise / worst, np.flatnonzero(strong)):
             scaled = cross_along[:, members] / np.sqrt(noise[members])
             penalty = self.penalties.choose(
-                scaled, (totals / noise)[members].sum(), inflation[:, members].mean(axis=1), None
+                scaled,
+                (totals / noise)[members].sum(),
+                inflation[:, members].mean(axis=1),
+                pilot.penalty,
             )
             found.append(self._band(penalty, directions[:, members], shares[members]))
         weak = ~strong & (shares > 0)

@@ -42,7 +42,7 @@ class _CrossValidatedTerm:
     def __init__(
         self, term: Term, x: Array, weights: Array, folds: list[slice], width: int
     ) -> None:
-        self.basis = basis = term.basis(min(max(len(x) // 6, 40), 100), degree=1)
+        self.basis = basis = term.basis(min(max(len(x) // 8, 32), 100), degree=1)
         self.design, self.weights = Design([basis], x[:, None]), weights
         self.candidates, self.folds = np.array([np.inf]), [slice(None)]
         if term.curved and isinstance(basis, Spline):

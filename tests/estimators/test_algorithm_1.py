@@ -102,3 +102,14 @@ def test_a_node_without_a_signed_mean_takes_the_local_average():
     )
     roots = np.sqrt(model.predict(x[:, None])[:, 0, 0])
     assert np.abs(roots - np.sqrt(Y[:, 0, 0])).max() < 0.35
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.parametrize("refine", [False, True])
+def test_a_row_that_is_isolated_in_two_predictors_gets_no_runaway_effects(refine, rng):
+    X = np.vstack([rng.uniform(size=(200, 2)), [1.43, 1.4]])
+    y = X.sum(axis=1) + rng.normal(0, 0.3, 201)
+    model = fa.AdditiveFrechetRegressor("euclidean", None, "local_linear", 0.07, refine).fit(X, y)
+    assert (
+        np.abs(model.predict([[1.43, 0.5], [0.5, 1.4], [1.43, 1.4]]) - [1.93, 1.9, 2.83]).max() < 2
+    )
