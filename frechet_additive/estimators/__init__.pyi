@@ -4,9 +4,9 @@ from ._global import GlobalFrechetRegressor as GlobalFrechetRegressor
 from ._ids import match_ids as match_ids
 from ._local import LocalFrechetRegressor as LocalFrechetRegressor
 from ._predictors import Predictor as Predictor
-from ._predictors import Table as Table
 from ._predictors import features_of as features_of
-from ._predictors import ids_of as ids_of
+from ._table import Table as Table
+from ._table import ids_of as ids_of
 from ._training import Training as Training
 from ._training import responses_for as responses_for
 from ._transports import AdditiveModel as AdditiveModel

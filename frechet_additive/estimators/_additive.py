@@ -10,7 +10,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from ..geometry import AmbientFrame, Frame, frame_at
 from ..means import sample_mean
-from ..protocol import Array, Mask, SpaceLike
+from ..protocol import Array, SpaceLike
 from ..smoothers import (
     AdditiveSmoother,
     Design,
@@ -21,7 +21,8 @@ from ..smoothers import (
     useless_terms,
 )
 from ._backfitting import Sweep, backfit, published_sweeps
-from ._base import FrechetRegressor, per_predictor
+from ._bandwidth import per_predictor
+from ._base import FrechetRegressor
 from ._refinement import refined_sweeps
 from ._term_transport import TermTransport
 from ._training import Training
@@ -242,8 +243,8 @@ class AdditiveFrechetRegressor(FrechetRegressor):
             fits.append(_at_once(frame, smoother))
         return fits[int(np.argmin([loss(fitted), *map(handicapped, fits[1:])]))]
 
-    def _predict(self, X: Array) -> tuple[Array, Mask]:
-        return self.model_.predict(Design(self.model_.bases, X)), np.ones(len(X), dtype=bool)
+    def _predict(self, X: Array) -> tuple[Array, None]:
+        return self.model_.predict(Design(self.model_.bases, X)), None
 
     def _check_parameters(self) -> None:
         rules = {

@@ -17,12 +17,16 @@ from ..geometry import find_faults, labels_of
 from ..means import resolve_solver, sample_mean
 from ..protocol import Array, Labels, Mask, SpaceLike
 from ..registry import get_space, registered
-from ._predictors import Table, encode
+from ._predictors import encode
+from ._table import Table
 from ._training import Training, relative_weights, responses_for
 from ._transports import mean_square_distance
 
 # Predictions are made this many numbers at a time, which bounds their working memory.
-BLOCK_ENTRIES = 2_000_000
+BLOCK_ENTRIES = 1_000_000
+
+_Predictions = tuple[Array, list[int], dict[int, str]]
+"""The points, the rows that have none, and the faults of the invalid ones."""
 
 
 class FrechetRegressor(RegressorMixin, BaseEstimator, ABC):  # type: ignore[misc]
@@ -37,8 +41,8 @@ class FrechetRegressor(RegressorMixin, BaseEstimator, ABC):  # type: ignore[misc
         """Set the fitted attributes."""
 
     @abstractmethod
-    def _predict(self, X: Array) -> tuple[Array, Mask]:
-        """Return working points for encoded predictors, and which of them exist."""
+    def _predict(self, X: Array) -> tuple[Array, Mask | None]:
+        """Return working points for encoded predictors and, unless all do, which of them exist."""
 
     def _entries_per_prediction(self) -> int:
         return math.prod(self.geometry_.point_shape)
@@ -93,22 +97,7 @@ class FrechetRegressor(RegressorMixin, BaseEstimator, ABC):  # type: ignore[misc
             If some rows have no valid prediction. The error's ``rows`` lists them.
         """
         table = Table.of(X)
-        values = self.encoded(table)
-        step = max(BLOCK_ENTRIES // self._entries_per_prediction(), 1)
-        if len(values) <= step:
-            predictions, unsolved, faults = self._predict_block(values, 0)
-        else:
-            predictions, unsolved, faults = (
-                np.empty((len(values), *self.geometry_.point_shape)),
-                [],
-                {},
-            )
-            for start in range(0, len(values), step):
-                rows = slice(start, start + step)
-                predictions[rows], more_unsolved, more_faults = self._predict_block(
-                    values[rows], start
-                )
-                unsolved, faults = unsolved + more_unsolved, faults | more_faults
+        predictions, unsolved, faults = self._predict_in_blocks(self.encoded(table))
         if unsolved:
             raise NoFrechetMeanError(
                 self._explain_unsolved(_name_rows(unsolved, table.ids)), unsolved
@@ -147,11 +136,25 @@ class FrechetRegressor(RegressorMixin, BaseEstimator, ABC):  # type: ignore[misc
             return float(np.allclose(predictions, geometry.decode(points), rtol=1e-9, atol=0))
         return float(1 - error / variance)
 
-    def _predict_block(self, X: Array, first: int) -> tuple[Array, list[int], dict[int, str]]:
-        """Return predictions, the rows that have none, and the faults of the invalid ones."""
+    def _predict_in_blocks(self, X: Array) -> _Predictions:
+        step = max(BLOCK_ENTRIES // self._entries_per_prediction(), 1)
+        if len(X) <= step:
+            return self._predict_block(X, 0)
+        points = np.empty((len(X), *self.geometry_.point_shape))
+
+        def fill(first: int) -> tuple[list[int], dict[int, str]]:
+            rows = slice(first, first + step)
+            points[rows], unsolved, faults = self._predict_block(X[rows], first)
+            return unsolved, faults
+
+        blocks = self.geometry_.each(fill, range(0, len(X), step))
+        unsolved = [row for rows, _ in blocks for row in rows]
+        return points, unsolved, {row: text for _, faults in blocks for row, text in faults.items()}
+
+    def _predict_block(self, X: Array, first: int) -> _Predictions:
         with np.errstate(over="ignore", invalid="ignore"):  # such rows come out as faults
             points, solved = self._predict(X)
-            if not solved.all():
+            if solved is not None and not solved.all():
                 return np.zeros(()), (first + np.flatnonzero(~solved)).tolist(), {}
             points = self.geometry_.decode(points)
         faults = find_faults(self.space_, points)
@@ -204,28 +207,6 @@ class FrechetRegressor(RegressorMixin, BaseEstimator, ABC):  # type: ignore[misc
                 state["space"], partial(copy.copy, state.pop("_registered_space"))
             )
         super().__setstate__(state)
-
-
-def per_predictor(bandwidth: Any, kinds: dict[Any, Any]) -> Array:
-    """Validate a ``bandwidth`` parameter: one number, or one for each predictor."""
-    given = (
-        [
-            bandwidth.get(name, np.inf if kind in ("categorical", "constant") else 0)
-            for name, kind in kinds.items()
-        ]
-        if isinstance(bandwidth, dict)
-        else bandwidth
-    )
-    try:
-        bandwidths = np.broadcast_to(np.asarray(given, dtype=float), len(kinds)).copy()
-    except (TypeError, ValueError):
-        bandwidths = np.zeros(1)
-    if not np.all(bandwidths > 0):
-        raise ValueError(
-            f"bandwidth is {bandwidth!r}. Pass None to choose it from the data, one positive "
-            f"number, or one for each of the {len(kinds)} predictors."
-        )
-    return bandwidths
 
 
 def _name_rows(rows: list[int], ids: Labels) -> str:

@@ -43,7 +43,7 @@ class GlobalFrechetRegressor(FrechetRegressor):
         features, _ = features_of(self.predictors_, training.sample.X)
         self.whitening_ = Whitening.of(features, weights)
         # The weights at x are (1, whitened x) times these rows.
-        loadings = np.vstack([weights, self.whitening_(features).T * weights])
+        loadings = np.concatenate([weights[None], self.whitening_(features).T * weights])
         if geometry.linear and self.solver == "auto":
             # Averages commute with the product, so the training data need not be kept.
             self.loadings_ = loadings @ geometry.to_chart(points)
@@ -52,11 +52,12 @@ class GlobalFrechetRegressor(FrechetRegressor):
         else:
             self.points_, self.loadings_, self.closed_form_ = points.copy(), loadings, False
 
-    def _predict(self, X: Array) -> tuple[Array, Mask]:
+    def _predict(self, X: Array) -> tuple[Array, Mask | None]:
         whitened = self.whitening_(features_of(self.predictors_, X)[0])
-        combined = np.column_stack([np.ones(len(X)), whitened]) @ self.loadings_
+        combined = whitened @ self.loadings_[1:]
+        combined += self.loadings_[0]
         if self.closed_form_:
-            return self.geometry_.from_chart(combined), np.ones(len(X), dtype=bool)
+            return self.geometry_.from_chart(combined), None
         return signed_means(self.geometry_, self.points_, combined, self.solver)
 
     def _entries_per_prediction(self) -> int:

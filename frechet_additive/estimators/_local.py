@@ -8,7 +8,8 @@ from ..geometry import frame_at
 from ..means import sample_mean, signed_means
 from ..protocol import Array, Mask, SpaceLike
 from ..smoothers import KERNELS, choose_product_bandwidths, local_weights
-from ._base import FrechetRegressor, per_predictor
+from ._bandwidth import per_predictor
+from ._base import FrechetRegressor
 from ._predictors import features_of
 from ._training import Training
 
@@ -81,7 +82,7 @@ class LocalFrechetRegressor(FrechetRegressor):
         else:
             self.bandwidth_ = per_predictor(self.bandwidth, self.terms_)
         # Past this width a kernel is flat to rounding, and a finite scale keeps the slopes.
-        spans = np.ptp(features, axis=0)
+        spans = features.max(axis=0) - features.min(axis=0)
         self.scale_ = np.minimum(self.bandwidth_[owners], np.where(spans > 0, 1e8 * spans, 1e8))
         self.features_ = features / self.scale_
         self.points_, self.weights_ = points.copy(), sample.weights

@@ -1,63 +1,19 @@
-"""From users' tables to numbers: the kind of each column, and the checks on its values."""
+"""From a table to numbers: the kind of each column, and the checks on its values."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
-from numbers import Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.utils import check_array
 
 from ..errors import name_row, name_some
-from ..geometry import own_ids
 from ..limits import MAX_CATEGORY_LEVELS
 from ..protocol import Array, Labels
 from ..smoothers import Kind, features, parse_kind
-
-
-@dataclass(frozen=True)
-class Table:
-    """Users' predictors, column by column. An array's columns are named by position."""
-
-    names: list[Any]
-    columns: Any  # a list of columns, or an array with one in each row
-    ids: Labels
-    named: bool
-    index: Any = None
-
-    @classmethod
-    def of(cls, X: Any) -> "Table":
-        """Split a DataFrame or a two-dimensional array."""
-        X = X.to_frame() if isinstance(X, pd.Series) else X
-        if not isinstance(X, pd.DataFrame):
-            if isinstance(X, np.ma.MaskedArray):
-                X = np.where(X.mask, np.nan, X.data)
-            elif isinstance(X, list | tuple):  # NumPy would turn numbers beside text into text
-                X = np.array(X, dtype=object)
-            if not (type(X) is np.ndarray and X.ndim == 2 and X.dtype.kind in "fO" and X.size):
-                X = check_array(X, dtype=None, ensure_all_finite=False, input_name="X")
-            return cls(list(range(X.shape[1])), X.T, None, named=False)
-        if X.empty:
-            raise ValueError(f"X is empty: its shape is {X.shape}. Pass rows and columns.")
-        if X.columns.has_duplicates:
-            repeated = name_some(X.columns[X.columns.duplicated()])
-            raise ValueError(f"X has more than one column named {repeated}. Rename or drop one.")
-        return cls(
-            X.columns.tolist(), [column for _, column in X.items()], ids_of(X), True, X.index
-        )
-
-    def __len__(self) -> int:
-        return len(self.columns[0])
-
-
-def ids_of(data: Any) -> Labels:
-    """Return the ids of rows. An index of integers that has no name holds only positions."""
-    if not isinstance(data, pd.DataFrame | pd.Series):
-        return own_ids(data)
-    index = data.index
-    return None if index.name is None and index.dtype.kind in "iu" else index
+from ._table import Table, content_of
 
 
 @dataclass(frozen=True)
@@ -71,7 +27,7 @@ class Predictor:
     @classmethod
     def infer(cls, name: Any, column: Any, kind: Kind | None, used: Array | slice) -> "Predictor":
         """Describe a column from the ``used`` rows. Without a ``kind``, follow its type."""
-        content = _content(column)
+        content = content_of(column)
         if content == "dates" and kind != "categorical":
             raise ValueError(
                 f'Column "{name}" holds dates or durations. Turn it into a number, such as the '
@@ -164,8 +120,10 @@ def encode(
 ) -> Array:
     """Return the columns as one array (n, p) of numbers and codes."""
     plain = isinstance(columns, np.ndarray) and columns.dtype.kind == "f"
-    if plain and all(p.levels is None for p in predictors) and np.isfinite(columns).all():
-        return np.array(np.asarray(columns)[:, used], dtype=float, order="C").T
+    if plain and not any(predictor.levels for predictor in predictors):
+        numbers = np.array(np.asarray(columns)[:, used], dtype=float, order="C")
+        if math.isfinite(np.vdot(numbers, numbers)):
+            return numbers.T
     pairs = zip(predictors, columns, strict=True)
     return np.array(
         [predictor.encode(column, ids, used) for predictor, column in pairs], dtype=float
@@ -174,37 +132,7 @@ def encode(
 
 def features_of(predictors: list[Predictor], X: Array) -> tuple[Array, Array]:
     """Return the plain features (n, f) of encoded predictors, and the predictor of each."""
-    return features([p.kind for p in predictors], [len(p.levels or ()) for p in predictors], X)
-
-
-def _content(column: Any) -> str:
-    """Tell whether a column holds "numbers", "dates" or "labels".
-
-    Text that mostly looks like numbers or dates is not labels: it was read wrongly, or has slips.
-    A few codes that are all digits are labels.
-    """
-    if column.dtype.kind in "iufbmM" or isinstance(column.dtype, pd.CategoricalDtype):
-        return (
-            "numbers"
-            if column.dtype.kind in "iuf"
-            else "dates"
-            if column.dtype.kind in "mM"
-            else "labels"
-        )
-    values = pd.Series(
-        pd.Series(np.asarray(column, dtype=object)).dropna().to_numpy(), dtype=object
-    )
-    inferred = pd.api.types.infer_dtype(values)
-    if inferred in ("date", "datetime", "time", "timedelta", "period"):
-        return "dates"
-    if inferred in ("floating", "integer", "mixed-integer-float", "decimal"):
-        return "numbers"
-    if inferred != "string":
-        numeric = values.map(lambda value: isinstance(value, Real) and not isinstance(value, bool))
-        return "numbers" if numeric.mean() > 0.5 else "labels"
-    distinct = values.drop_duplicates().str.strip()
-    if distinct.str.match(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}").mean() > 0.5:
-        return "dates"
-    numeric = distinct.str.fullmatch(r"[-+$€£]?\.?\d[\d., ]*(?:[eE][-+]?\d+)?%?")
-    codes = len(distinct) <= 10 and distinct.str.isdigit().all()
-    return "numbers" if numeric.mean() > 0.5 and not codes else "labels"
+    kinds = [predictor.kind for predictor in predictors]
+    if set(kinds) <= {"smooth", "linear"}:
+        return X, np.arange(len(kinds))
+    return features(kinds, [len(predictor.levels or ()) for predictor in predictors], X)

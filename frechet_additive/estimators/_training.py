@@ -9,9 +9,10 @@ import pandas as pd
 from ..errors import name_row
 from ..geometry import Geometry, resolve_geometry
 from ..protocol import Array, SpaceLike
-from ..smoothers import Sample, Term
+from ..smoothers import Kind, Sample, Term
 from ._ids import match_ids
-from ._predictors import Predictor, Table, encode, ids_of, infer_predictors
+from ._predictors import Predictor, encode, infer_predictors
+from ._table import Table, ids_of
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Training:
         """Validate the arguments of ``fit``."""
         geometry, points = responses_for(table, y, space)
         weights = relative_weights(sample_weight, table)
-        used = slice(None) if weights.all() else np.flatnonzero(weights)
+        used = slice(None) if sample_weight is None or weights.all() else np.flatnonzero(weights)
         predictors = infer_predictors(table, terms, used)
         X = encode(predictors, table.columns, table.ids, used)
         described = _describe(predictors, X)
@@ -44,7 +45,7 @@ class Training:
                 "sample(s) of positive weight. Add rows, drop predictors or merge categories."
             )
         predictors = [
-            Predictor(predictor.name, term.kind, predictor.levels)
+            predictor if predictor.kind == term.kind else replace(predictor, kind=term.kind)
             for predictor, term in zip(predictors, described, strict=True)
         ]
         sample = Sample(described, X, weights[used], _group_codes(groups, table, used))
@@ -145,12 +146,12 @@ def _group_codes(groups: Any, table: Table, used: Array | slice) -> Array | None
 def _describe(predictors: list[Predictor], X: Array) -> tuple[Term, ...]:
     """Return the terms. A copy of an earlier column adds nothing, and so counts as constant."""
     terms: list[Term] = []
-    glimpses = [x[:8].tobytes() for x in X.T]
-    for predictor, x, glimpse in zip(predictors, X.T, glimpses, strict=True):
+    alike: dict[tuple[Kind, bytes], list[Array]] = {}  # columns that start alike
+    for predictor, x in zip(predictors, X.T, strict=True):
         term = Term.of(predictor.kind, x)
-        copied = any(
-            glimpses[j] == glimpse and earlier.kind == term.kind and np.array_equal(X[:, j], x)
-            for j, earlier in enumerate(terms)
-        )
-        terms.append(replace(term, kind="constant") if copied else term)
+        earlier = alike.setdefault((term.kind, x[:8].tobytes()), [])
+        if earlier and any(np.array_equal(x, other) for other in earlier):
+            term = replace(term, kind="constant")
+        earlier.append(x)
+        terms.append(term)
     return tuple(terms)

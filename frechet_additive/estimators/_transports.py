@@ -12,10 +12,12 @@ from ..smoothers import Basis, Design
 
 def mean_square_distance(geometry: Geometry, weights: Array, a: Array, b: Array) -> float:
     """Return Σ w d²(a, b), for points b and as many points a, or one."""
-    blocks, single = row_blocks(len(b), b[0].size), a.ndim < b.ndim
-    return float(
-        sum(weights[k] @ geometry.distance(a if single else a[k], b[k]) ** 2 for k in blocks)
-    )
+
+    def part(rows: slice) -> float:
+        distances = geometry.distance(a if a.ndim < b.ndim else a[rows], b[rows])
+        return float(weights[rows] @ distances**2)
+
+    return sum(geometry.each(part, row_blocks(len(b), b[0].size)))
 
 
 @dataclass(frozen=True)
@@ -56,16 +58,22 @@ class AdditiveModel:
 
     def predict(self, design: Design) -> Array:
         """Return the working points, not projected, at the rows of a design."""
-        geometry, base = self.frame.geometry, self.frame.base
+        geometry = self.frame.geometry
         predictions = np.empty((len(design), *geometry.shape))
-        for rows in row_blocks(len(design), base.size):
-            if self.composed:
-                points = base
-                for term, centre in enumerate(self.centres):
-                    targets = self.targets(design, term, rows)
-                    direct = points is base and np.array_equal(centre, base)  # Γ(a, b, a) = b
-                    points = targets if direct else geometry.transport(centre, targets, points)
-            else:
-                points = self.frame.points(design.times(self.coefficients, rows=rows))
-            predictions[rows] = points
+
+        def fill(rows: slice) -> None:
+            predictions[rows] = self.predict_rows(design, rows)
+
+        geometry.each(fill, row_blocks(len(design), self.frame.base.size))
         return predictions
+
+    def predict_rows(self, design: Design, rows: slice) -> Array:
+        """Return ``predict`` at one block of rows."""
+        geometry, points = self.frame.geometry, self.frame.base
+        if not self.composed:
+            return self.frame.points(design.times(self.coefficients, rows=rows))
+        for term, centre in enumerate(self.centres):
+            targets = self.targets(design, term, rows)
+            direct = term == 0 and (centre == points).all()  # Γ(a, b, a) = b
+            points = targets if direct else geometry.transport(centre, targets, points)
+        return points

@@ -61,7 +61,8 @@ class Geometry:
 
     def transport(self, a: Array, b: Array, c: Array) -> Array:
         """Return Γ(a, b, c)."""
-        return self._call(self.space.transport, self.shape, *((x, self.shape) for x in (a, b, c)))
+        shape = self.shape
+        return self._call(self.space.transport, shape, (a, shape), (b, shape), (c, shape))
 
     def project(self, points: Array) -> Array:
         """Return the closest working points that meet the space's constraints."""
@@ -113,7 +114,7 @@ class Geometry:
     ) -> Array:
         """Apply a method to (stack, shape of one item) pairs, item by item if it is not batched."""
         if getattr(self.space, "batched", False):
-            return np.asarray(method(*(stack for stack, _ in arguments)), dtype=float)
+            return np.asarray(method(*[stack for stack, _ in arguments]), dtype=float)
         leading = np.broadcast_shapes(*(x.shape[: x.ndim - len(item)] for x, item in arguments))
         stacks = [
             np.broadcast_to(x, leading + item).reshape(-1, *item).copy() for x, item in arguments

@@ -1,5 +1,7 @@
 """Validation of points at the public boundary."""
 
+import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -49,16 +51,15 @@ def own_ids(points: Any) -> Labels:
 
 def find_faults(space: GeodesicTransportSpace, points: Array) -> dict[int, str]:
     """Map each row that is not a point of the space to its cause and remedy."""
-    entries = np.isfinite(points).reshape(len(points), -1)
-    finite = np.ones(len(points), dtype=bool) if entries.all() else entries.all(axis=1)
-    found = dict.fromkeys(
-        np.flatnonzero(~finite).tolist(), "contains NaN or infinity. Drop the row or fill it in."
-    )
-    if hasattr(space, "faults") and finite.any():
-        rows = np.flatnonzero(finite)
-        for row, fault in space.faults(points[rows] if found else points).items():
-            found[int(rows[row])] = fault
-    return dict(sorted(found.items()))
+    faults: Callable[[Array], dict[int, str]] = getattr(space, "faults", lambda _: {})
+    if math.isfinite(np.vdot(points, points)):  # one quick pass, which large entries also fail
+        found = faults(points)
+    else:
+        finite = np.isfinite(points).reshape(len(points), -1).all(axis=1)
+        rows, others = np.flatnonzero(finite).tolist(), np.flatnonzero(~finite).tolist()
+        found = dict.fromkeys(others, "contains NaN or infinity. Drop the row or fill it in.")
+        found |= {rows[k]: fault for k, fault in faults(points[rows]).items()} if rows else {}
+    return {int(row): found[row] for row in sorted(found)}
 
 
 def check_points(

@@ -14,8 +14,6 @@ def features(kinds: list[Kind], levels: list[int], X: Array) -> tuple[Array, Arr
     A category of ``levels[j]`` levels becomes indicators, and a periodic predictor a point on
     the circle whose circumference is its period.
     """
-    if all(kind in ("smooth", "linear") for kind in kinds):
-        return X, np.arange(len(kinds))
     parts = []
     for kind, count, x in zip(kinds, levels, X.T, strict=True):
         if isinstance(kind, Periodic):

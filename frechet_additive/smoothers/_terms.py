@@ -60,7 +60,7 @@ class Term:
     def of(cls, kind: Kind, x: Array) -> "Term":
         """Describe a column. A curve through two values is a line, and through one is nothing."""
         term = cls(kind, x % kind.period if isinstance(kind, Periodic) else x)
-        if _three_apart(term.x[:16].tolist()) or len(term.values) > 2:
+        if _three_apart(term.x[:9].tolist()) or len(term.values) > 2:
             return term
         kind = "linear" if kind == "smooth" else kind
         return cls(kind if len(term.values) == 2 else "constant", term.x)
@@ -118,9 +118,9 @@ class Term:
 
 def _three_apart(values: list[float]) -> bool:
     """Tell, without sorting a whole column, whether its first few show three clear values."""
-    low, high = min(values), max(values)
-    margin = 1e-6 * max(abs(low), abs(high))
-    return any(low + margin < value < high - margin for value in values)
+    values.sort()
+    low, middle, high = values[0], values[len(values) // 2], values[-1]
+    return min(middle - low, high - middle) > 1e-6 * max(high, -low)
 
 
 def _graded(breaks: Array) -> Array:
