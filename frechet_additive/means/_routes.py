@@ -61,6 +61,7 @@ def _easy_rows_first(
     geometry: Geometry, points: Array, weights: Array, starts: Array | None
 ) -> Solutions:
     """Iterate only on the rows that the space leaves open."""
+    _keep_freed_memory(points.size)
     found = _where_finite(geometry.space.easy_means(points, weights, AcceleratedDescent.tolerance))
     if not found.solved.any():
         return _iterate(geometry, points, None, weights, starts)
@@ -77,13 +78,22 @@ def _iterate(
     """Run a solver, or the automatic choice, on as many rows at a time as memory allows."""
     default = partial(solve, geometry, points, None)
     height, blocks = rows_at_once(geometry, points), []
-    np.empty(2**21)
+    _keep_freed_memory(len(weights) * points.size)
     for top in range(0, len(weights), height):
         rows = slice(top, top + height)
         problem, own = pose(geometry, points, weights[rows]), _starts_of(rows, starts)
         end = automatic(problem, own) if solver is None else named(solver, default, problem, own)
         blocks.append((end.state.point, end.converged, ~end.converged & ~end.blocked))
     return Solutions(*map(np.concatenate, zip(*blocks, strict=True)))
+
+
+def _keep_freed_memory(floats: int) -> None:
+    """Let malloc reuse the arrays of one pass over so many floats, instead of paging in new ones.
+
+    It does so for arrays below the largest that it has freed, up to 32 MB. That can halve the time
+    of a pass over 10⁵ floats or more.
+    """
+    np.empty(min(8 * floats, 2**21))
 
 
 def _starts_of(rows: Array | slice, starts: Array | None) -> Array | None:

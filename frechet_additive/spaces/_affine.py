@@ -1,5 +1,7 @@
 """Positive definite matrices under the affine-invariant metric."""
 
+from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -7,8 +9,9 @@ import numpy as np
 from ..protocol import Array
 from ._bases.curved_matrices import CurvedMatrices
 from ._bases.matrices import symmetrise
-from ._kernels.hessian import SpectralHessian
+from ._kernels.hessian import SpectralHessian, left_singular
 from ._kernels.matrix_algebra import Algebra, algebra_for
+from ._kernels.small_means import affine_pull
 
 
 class Affine(CurvedMatrices):
@@ -34,17 +37,24 @@ class Affine(CurvedMatrices):
     def log(self, base: Array, point: Array) -> Array:
         """Return logm(L⁻¹ X L⁻ᵀ), from the singular values of L⁻¹ times a factor of X."""
         algebra, (base, point) = algebra_for(base, point)
-        return algebra.unpack(algebra.compose(*_log_spectrum(algebra, base, point)))
+        axes, roots = algebra.singular(algebra.solve(algebra.factor(base), algebra.factor(point)))
+        return algebra.unpack(algebra.compose(axes, 2 * np.log(roots)))
 
-    def log_and_hessian(self, base: Array, points: Array) -> tuple[Array, SpectralHessian]:
+    def log_and_hessian(
+        self, base: Array, points: Array
+    ) -> tuple[Array, Callable[[Array, Array], Array]]:
         """Add the Hessian: h coth h in the plane of two axes whose rates differ by 2 h."""
         algebra = Algebra()
-        axes, rates = _log_spectrum(algebra, base, points)
-        halves = rates.astype(np.float32) / 2
-        gaps = np.abs(halves[:, None] - halves[..., None]) + np.float32(1e-9)
-        turns = axes.astype(np.float32)
-        hessian = SpectralHessian(turns, turns, (gaps / np.tanh(gaps) - 1) / 2, sign=1)
-        return algebra.compose(axes, rates), hessian
+        axes, roots = left_singular(algebra.solve(algebra.factor(base), algebra.factor(points)))
+        rates = 2 * np.log(roots)
+
+        @cache
+        def excess() -> SpectralHessian:
+            halves = rates.astype(np.float32) / 2
+            gaps = np.abs(halves[:, None] - halves[..., None]) + np.float32(1e-9)
+            return SpectralHessian(axes, axes, (gaps / np.tanh(gaps) - 1) / 2, sign=1)
+
+        return algebra.compose(axes, rates), lambda vector, w: vector + excess()(vector, w)
 
     def exp(self, base: Array, vector: Array) -> Array:
         """Return L expm(V) Lᵀ."""
@@ -65,7 +75,8 @@ class Affine(CurvedMatrices):
         """Return the symmetric part."""
         return symmetrise(array)
 
+    _pull = staticmethod(affine_pull)
 
-def _log_spectrum(algebra: Algebra, base: Array, point: Array) -> tuple[Array, Array]:
-    axes, roots = algebra.singular(algebra.solve(algebra.factor(base), algebra.factor(point)))
-    return axes, 2 * np.log(roots)
+    def _move(self, lower: Array, vector: Array) -> Array:
+        rates, axes = np.linalg.eigh(vector)
+        return np.asarray(lower @ (axes * np.exp(rates / 2)) @ axes.T)

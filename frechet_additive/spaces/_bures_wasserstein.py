@@ -8,8 +8,11 @@ import numpy as np
 
 from ..protocol import Array
 from ._bases.curved_matrices import CurvedMatrices
-from ._kernels.hessian import SpectralHessian
+from ._kernels.hessian import SpectralHessian, left_singular
 from ._kernels.matrix_algebra import Algebra, algebra_for
+from ._kernels.small_means import bures_pull
+
+ROOT_LIMIT = 1e-8  # on squaring a matrix: a root loses fewer digits than a logarithm
 
 
 class BuresWasserstein(CurvedMatrices):
@@ -51,21 +54,22 @@ class BuresWasserstein(CurvedMatrices):
         """Add the Hessian: the horizontal part of the derivative of the polar factor in T L."""
         algebra = Algebra()
         lower = algebra.factor(base)
-        axes, values = _root_spectrum(algebra, lower, points)
+        axes, values = left_singular(lower.T @ algebra.factor(points), ROOT_LIMIT)
         aligned = algebra.solve(lower, algebra.stretch(axes, values), transposed=True)
         logs = aligned @ axes.mT
         logs -= lower
 
         @cache
-        def parts() -> tuple[SpectralHessian, tuple[Array, Array]]:
+        def parts() -> tuple[SpectralHessian, Callable[[Array], Array]]:
             unit = values.max()  # keeps single precision in range
             shares = (values / unit).astype(np.float32)
             kernel = -1 / (shares[:, None] + shares[..., None])
-            return SpectralHessian(aligned / np.sqrt(unit), axes, kernel, -1), np.linalg.eigh(base)
+            excess = SpectralHessian(aligned / np.sqrt(unit), axes, kernel, sign=-1)
+            return excess, _horizontal(base, lower)
 
         def hessian(vector: Array, weights: Array) -> Array:
-            lifted, spectrum = parts()
-            return _horizontal(lifted(vector, weights), lower, *spectrum)
+            excess, horizontal = parts()
+            return horizontal(vector + excess(vector, weights))
 
         return logs, hessian
 
@@ -84,22 +88,31 @@ class BuresWasserstein(CurvedMatrices):
 
     def to_tangent(self, base: Array, array: Array) -> Array:
         """Return the nearest S L with S symmetric."""
-        return _horizontal(array, Algebra().factor(base), *np.linalg.eigh(base))
+        return _horizontal(base, Algebra().factor(base))(array)
 
     def boundary_distance(self, points: Array) -> Array:
         """Return the distance to the singular matrices: the root of the least eigenvalue."""
         return np.asarray(np.sqrt(np.maximum(np.linalg.eigvalsh(points)[..., 0], 0)))
 
+    _pull = staticmethod(bures_pull)
 
-def _horizontal(array: Array, lower: Array, values: Array, axes: Array) -> Array:
-    """Return S L, solving S A + A S = V Lᵀ + L Vᵀ in the eigenvectors of A."""
-    turned_lower = axes.mT @ lower
-    product = axes.mT @ array @ turned_lower.mT
-    solution = (product + product.mT) / (values[..., None] + values[..., None, :])
-    return np.asarray(axes @ solution @ turned_lower)
+    def _move(self, lower: Array, vector: Array) -> Array:
+        return np.asarray(lower + vector)
+
+
+def _horizontal(base: Array, lower: Array) -> Callable[[Array], Array]:
+    """Return V ↦ S L, solving S A + A S = V Lᵀ + L Vᵀ in the eigenvectors of A."""
+    values, axes = np.linalg.eigh(base)
+    turned_lower, sums = axes.mT @ lower, values[..., None] + values[..., None, :]
+
+    def project(array: Array) -> Array:
+        product = axes.mT @ array @ turned_lower.mT
+        return np.asarray(axes @ ((product + product.mT) / sums) @ turned_lower)
+
+    return project
 
 
 def _root_spectrum(algebra: Algebra, lower: Array, target: Array) -> tuple[Array, Array]:
     """Return the eigenvectors and eigenvalues of (Lᵀ B L)^(1/2), which is Lᵀ T L."""
     product = algebra.times(lower, algebra.factor(target), transposed=True)
-    return algebra.singular(product, limit=1e-8)  # a root loses fewer digits than a logarithm
+    return algebra.singular(product, ROOT_LIMIT)

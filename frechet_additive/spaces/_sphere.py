@@ -1,6 +1,7 @@
 """Directions: unit vectors of any dimension, the circle too."""
 
 from collections.abc import Callable
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from ..protocol import Array, Labels, Quantity
 from ._geomstats import GeomstatsSpace
 from ._kernels import sphere_loops as loops
 from ._kernels.broadcast import indexed, leading_shape
-from ._kernels.sphere_means import hemisphere_means
+from ._kernels.sphere_means import direct_means
 
 LENGTH_TOLERANCE = 1e-5  # lets single precision and six printed decimals pass
 
@@ -75,8 +76,8 @@ class Sphere(GeomstatsSpace):
         return self.nearest(average if average @ average > 1e-12 else points[weights.argmax()])
 
     def easy_means(self, points: Array, weights: Array, tolerance: float) -> Array:
-        """Return the means that have all their points within a quarter turn, and NaN for others."""
-        return hemisphere_means(points, weights, tolerance)
+        """Return the means that need no search for a lower minimum, and NaN for the others."""
+        return direct_means(points, weights, tolerance)
 
     @property
     def mean(self) -> Callable[[Array, Array], Array]:
@@ -97,11 +98,12 @@ class Sphere(GeomstatsSpace):
                 f"{self!r} does not hold vectors of {points.shape[1]} entries. Leave the "
                 "dimension out, so that it follows from the data."
             )
-        lengths = np.sqrt(np.einsum("ij,ij->i", points, points))
+        rows = loops.off_sphere(np.ascontiguousarray(points, float), LENGTH_TOLERANCE).tolist()
+        lengths = {row: np.linalg.norm(points[row]) for row in rows}
         return {
-            row: f"is not a unit vector: its length is {lengths[row]:.6g}. "
-            + ("Divide it by its length." if lengths[row] else "It has no direction: drop it.")
-            for row in np.flatnonzero(np.abs(lengths - 1) > LENGTH_TOLERANCE).tolist()
+            row: f"is not a unit vector: its length is {length:.6g}. "
+            + ("Divide it by its length." if length else "It has no direction: drop it.")
+            for row, length in lengths.items()
         }
 
     def retract(self, arrays: Array) -> Array:
@@ -132,7 +134,9 @@ class Sphere(GeomstatsSpace):
     def adapt(self, shape: tuple[int, ...], labels: Labels) -> "Sphere":
         """Take the dimension from the data."""
         if self.dimension is None and len(shape) == 1 and shape[0] > 1:
-            return type(self)(**self.get_params() | {"dimension": shape[0] - 1})
+            adapted = copy(self)
+            adapted.dimension = shape[0] - 1
+            return adapted
         return self
 
 
@@ -159,5 +163,10 @@ def _bearings(a: Array, b: Array) -> tuple[tuple[int, ...], Array, Array]:
 
 def _circle_means(points: Array, weights: Array) -> Array:
     angles = np.arctan2(points[:, 1], points[:, 0], dtype=float)
-    means = loops.circle_means(angles, np.argsort(angles), np.ascontiguousarray(weights, float))
-    return np.stack([np.cos(means), np.sin(means)], axis=-1)
+    weights = np.ascontiguousarray(weights, float)
+    if len(weights) == 1 and not np.count_nonzero(weights != weights[0, 0]):
+        angles.sort()  # equal weights need not follow their points, and argsort is far slower
+        order = np.arange(len(angles))
+    else:
+        order = np.argsort(angles)
+    return loops.circle_means(angles, order, weights)

@@ -189,3 +189,24 @@ def test_memory_stays_far_below_one_logarithm_for_each_weight(rng):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 150 * points.nbytes / 4
+
+
+def test_a_small_mean_takes_little_memory(rng):
+    points, weights = wishart(rng, 50, 3), extrapolating(50, 1)
+    fa.frechet_mean(points, "affine", weights)
+    tracemalloc.start()
+    fa.frechet_mean(points, "affine", weights)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 100 * points.nbytes
+
+
+def test_a_forecast_does_not_end_a_strongly_curved_extrapolation_early(rng):
+    """Unequal scales make the first Newton step mostly flat, and so deceptively accurate."""
+    space, weights = fa.get_space("affine"), np.array([-0.5, 1.5])
+    for _ in range(60):
+        vectors = 1.3 * rng.normal(size=(2, 25, 25)) / 5
+        points = space.exp(np.eye(25), vectors + vectors.mT) * rng.lognormal(size=(2, 1, 1))
+        logs = space.log(fa.frechet_mean(points, space, weights), points)
+        spread = abs(weights) @ np.linalg.norm(logs, axis=(1, 2))
+        assert np.linalg.norm(np.tensordot(weights, logs, 1)) <= 1e-9 * spread

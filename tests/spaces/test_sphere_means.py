@@ -35,3 +35,24 @@ def test_easy_and_hard_rows_keep_their_places():
     angles = weights @ [0, 1, 3]
     expected = np.column_stack([np.cos(angles), np.sin(angles), np.zeros(3)])
     assert_allclose(fa.frechet_mean(points, "sphere", weights), expected, atol=1e-7)
+
+
+@pytest.mark.parametrize("slope", [0, 1.5, 3])
+def test_easy_means_of_diffuse_directions_are_global_minima(rng, slope):
+    sphere = Sphere()
+    points = sphere.nearest(rng.normal(size=(12, 3)) + np.array([0, 0, 1.0]))
+    points[0] = sphere.nearest(np.array([1, 0, -0.5]))
+    weights = rng.dirichlet(np.ones(12), 300) + slope * rng.uniform(-1, 1, (300, 12)) / 24
+    weights /= weights.sum(axis=1, keepdims=True)
+    means = sphere.easy_means(points, weights, 1e-9)
+    beyond = (means @ points.T < 0).any(axis=1)  # found, with a point past a quarter turn
+    assert beyond.sum() > 20
+    grid = sphere.nearest(rng.normal(size=(20_000, 3)))
+    found = np.vecdot(sphere.distance(means[beyond, None], points) ** 2, weights[beyond])
+    assert (found <= (sphere.distance(grid[:, None], points) ** 2 @ weights[beyond].T).min(0)).all()
+
+
+def test_the_circle_s_mean_under_equal_weights_is_that_of_a_weighted_row(rng):
+    points = Sphere().nearest(rng.normal(size=(200, 2)))
+    weighted = fa.frechet_mean(points, "sphere", [np.ones(200), rng.random(200)])[0]
+    assert_allclose(fa.frechet_mean(points, "sphere"), weighted, atol=1e-12)

@@ -2,9 +2,11 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
+from ..._conjugate_gradients import conjugate_gradients
 from ...geometry import Geometry
 from ...protocol import Array
 from .problem import Problem
@@ -15,6 +17,7 @@ HESSIAN_FLOATS = 2**22  # entries of the points, summed over the rows whose Hess
 MAX_PRODUCTS = 20
 FORCING = 300
 CAUTION = 50  # on the constant c of ‖next gradient‖ = c ‖gradient‖², as the last step measured it
+BENDING = 5  # the least c, in units of the spread, where the Hessian is far from the identity
 
 
 def newton_rows(geometry: Geometry, points: Array) -> int:
@@ -33,14 +36,18 @@ class NewtonProblem(Problem):
 
     def evaluate(self, bases: Array, rows: Array | None = None) -> State:
         rows = np.arange(len(self.weights)) if rows is None else rows
-        sums = []
-        for base, group in zip(bases, np.split(rows, len(bases)), strict=True):
-            used = self.counts[group].any(axis=0)
+        groups, counts = np.split(rows, len(bases)), self.counts
+
+        def group_sums(index: int) -> Array:
+            group = groups[index]
+            used = counts[group].any(axis=0)
             weights = self.weights[group][:, used]
             points = self.points if used.all() else self.points[used]
-            logs, hessian = self.geometry.space.log_and_hessian(base, points)
-            sums.append(weighted_sums(logs.reshape(1, len(logs), -1), None, weights))
-            self.hessians |= {row: (hessian, w) for row, w in zip(group, weights, strict=True)}
+            logs, hessian = self.geometry.space.log_and_hessian(bases[index], points)
+            self.hessians.update((row, (hessian, w)) for row, w in zip(group, weights, strict=True))
+            return weighted_sums(logs.reshape(1, len(logs), -1), None, weights)
+
+        sums = self.each(group_sums, range(len(bases)), len(bases) * len(self.points))
         return self.state(bases, np.concatenate(sums))
 
     def improve(
@@ -48,32 +55,31 @@ class NewtonProblem(Problem):
     ) -> tuple[Array, Array]:
         """Return Newton steps, with the gradient norm that quadratic convergence forecasts."""
         steps, forecasts = steps.copy(), np.full(len(rows), np.inf)
-        for i, (row, norm, spread) in enumerate(zip(rows, state.norm, state.spread, strict=True)):
+
+        def improve_row(i: int) -> None:
+            row, norm, spread = rows[i], state.norm[i], state.spread[i]
+            goal, previous = tolerance * spread, self.norms.pop(row, 0.0)
+            settling = norm < min(previous, NEARLY_SETTLED * spread)
+            model_error = CAUTION * norm**3 / previous**2 if settling else np.inf
             # Solving further than the quadratic model is true, or than needed, is wasted.
-            accuracy = min(max(norm / spread / FORCING, tolerance * spread / norm / 3, 1e-6), 0.1)
-            solution = self._conjugate_gradient(row, state.descent[i], accuracy)
-            previous = self.norms.pop(row, None)
-            if solution is not None:
-                steps[i], residual = solution
-                self.norms[row] = norm
-                if previous is not None and norm < min(previous, NEARLY_SETTLED * spread):
-                    forecasts[i] = residual + CAUTION * norm**3 / previous**2
+            enough = max(norm**2 / spread / FORCING, goal / 3, 0.9 * goal - model_error)
+            accuracy = min(max(enough / norm, 1e-6), 0.1)
+            [step], [residual], [convex] = conjugate_gradients(
+                partial(self._product, row), 1.0, -state.descent[[i]], accuracy, MAX_PRODUCTS
+            )
+            if not (convex and norm > 0 and np.isfinite(residual).all()):
+                return
+            steps[i], self.norms[row] = step, norm
+            # A last step along a flat direction says nothing of the curvature that this one meets.
+            bend = np.linalg.norm(step - state.descent[i]) * np.linalg.norm(step) / norm
+            forecasts[i] = np.linalg.norm(residual) + max(model_error, BENDING * bend**2 / spread)
+            if not forecasts[i] <= goal:
+                # This step will be evaluated, so it can guess at one more iteration for nothing.
+                steps[i] += (step @ state.descent[i]) / norm**2 * residual
+
+        self.each(improve_row, range(len(rows)), len(rows) * len(self.points))
         return steps, forecasts
 
-    def _conjugate_gradient(
-        self, row: int, descent: Array, accuracy: float
-    ) -> tuple[Array, float] | None:
-        """Solve H step = descent and give the residual, unless H is not positive definite."""
+    def _product(self, row: int, vector: Array) -> Array:
         hessian, weights = self.hessians[row]
-        step, residual, direction = np.zeros_like(descent), descent, descent
-        for _ in range(MAX_PRODUCTS):
-            image = hessian(direction.reshape(self.geometry.shape), weights).ravel()
-            square, curvature = residual @ residual, direction @ image
-            if not 0 < curvature < np.inf:
-                return None
-            step += square / curvature * direction
-            residual = residual - square / curvature * image
-            if residual @ residual <= accuracy**2 * (descent @ descent):
-                break
-            direction = residual + (residual @ residual) / square * direction
-        return step, float(np.linalg.norm(residual))
+        return hessian(vector.reshape(self.geometry.shape), weights).reshape(vector.shape)

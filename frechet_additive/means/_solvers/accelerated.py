@@ -44,7 +44,7 @@ class AcceleratedDescent(Solver):
             planned, forecast = problem.improve(model.step(rows, here), here, rows, self.tolerance)
             reach = np.fmin(1, here.extent / np.linalg.norm(planned, axis=1))
             steps[rows] = reach[:, None] * planned
-            forecast = np.fmin(forecast, here.norm * model.contraction(rows))
+            forecast = np.where(forecast < np.inf, forecast, here.norm * model.contraction(rows))
             landing = rows[forecast <= self.tolerance * here.spread]
             if len(landing) and history is None:  # nobody needs the last evaluation
                 state.point[landing] = problem.tangents.move(state.point[landing], steps[landing])
@@ -100,7 +100,7 @@ class _Model:
     def contraction(self, rows: Array) -> Array:
         """Return a cautious forecast of the factor by which the next step shrinks the gradient."""
         rate = self.rates[rows].max(axis=1)
-        return np.where(rate < 0.1, np.maximum(2 * rate, 0.05), np.inf)
+        return np.where(rate < 0.1, np.maximum(3 * rate, 0.05), np.inf)
 
     def learn(self, rows: Array, steps: Array, changes: Array, noisy: Mask) -> None:
         curvature, squares = np.vecdot(steps, changes), np.vecdot(changes, changes)

@@ -32,6 +32,20 @@ def normalise(vectors: Array, tolerance: float) -> Array:
 
 
 @compiled
+def off_sphere(vectors: Array, tolerance: float) -> Array:
+    """Return the rows whose length differs from 1 by more than ``tolerance``."""
+    rows, count = np.empty(len(vectors), np.intp), 0
+    for row in range(len(vectors)):
+        square = 0.0
+        for i in range(vectors.shape[1]):
+            square += vectors[row, i] ** 2
+        if square < (1 - tolerance) ** 2 or square > (1 + tolerance) ** 2:
+            rows[count] = row
+            count += 1
+    return rows[:count]
+
+
+@compiled
 def bearings(a: Array, a_rows: Array, b: Array, b_rows: Array, turns: Array) -> Array:
     """Write each b as cos θ · a + sin θ · u. Return each u, and put sin θ and cos θ in ``turns``.
 
@@ -115,14 +129,14 @@ def slide(a: Array, a_rows: Array, b: Array, b_rows: Array, c: Array, c_rows: Ar
 
 @compiled
 def circle_means(angles: Array, order: Array, weights: Array) -> Array:
-    """Return the angle that minimises each row's objective over the whole circle.
+    """Return the point that minimises each row's objective over the whole circle.
 
     Between the antipodes of neighbouring points the objective is a parabola. Passing the antipode
     of a point unwraps that point by 2π, so one pass over the sorted angles visits every arc.
     """
-    means = np.empty(len(weights))
+    means = np.empty((len(weights), 2))
     for row in range(len(weights)):
-        centre = 0.0
+        centre = best = 0.0
         for i in range(len(angles)):
             centre += weights[row, i] * angles[i]
         low, squares, least = angles[order[-1]] - np.pi, 0.0, np.inf
@@ -131,8 +145,9 @@ def circle_means(angles: Array, order: Array, weights: Array) -> Array:
             angle = min(max(centre, low), high)
             objective = squares + angle * (angle - 2 * centre)  # up to a constant
             if objective < least:
-                least, means[row] = objective, angle
+                least, best = objective, angle
             centre += 2 * np.pi * weights[row, i]
             squares += 4 * np.pi * weights[row, i] * high
             low = high
+        means[row, 0], means[row, 1] = math.cos(best), math.sin(best)
     return means

@@ -1,8 +1,8 @@
-"""Means of directions that lie within a quarter turn of them, from matrix products alone."""
+"""Means of directions that need no search, from matrix products alone."""
 
 import numpy as np
 
-from ...protocol import Array
+from ...protocol import Array, Mask
 
 MOST_STEPS = 25
 BLOCK = 2**15  # weights that are worked on at once: they stay in the cache
@@ -11,7 +11,7 @@ FAINT = 1e-4  # of the largest weight: so light a point may lie anywhere
 EPSILON = np.finfo(float).eps
 
 
-def hemisphere_means(points: Array, weights: Array, tolerance: float) -> Array:
+def direct_means(points: Array, weights: Array, tolerance: float) -> Array:
     """Return the means (k, m) of unit vectors (n, m), and NaN for rows that need a search."""
     points = _unit(points)
     height = max(1, BLOCK // len(points))
@@ -39,8 +39,25 @@ def _descend(points: Array, weights: Array, tolerance: float) -> Array:
         means = _unit(means + descent / (across + (1 - across) / dimension))
     curvature = np.where(weights > 0, pulls * cosines, weights).sum(axis=1)  # a lower bound
     far = (cosines < 0) & (sizes > FAINT * sizes.max(axis=1, keepdims=True))
-    means[moving | far.any(axis=1) | ~(curvature > LEAST_CURVATURE)] = np.nan
+    doubtful = far.any(axis=1)  # beyond a quarter turn, another minimum may be lower
+    if doubtful.any():
+        doubtful &= ~_is_global(means, points, weights, pulls, curvature)
+    means[moving | doubtful | ~(curvature > LEAST_CURVATURE)] = np.nan
     return means
+
+
+def _is_global(means: Array, points: Array, weights: Array, pulls: Array, curvature: Array) -> Mask:
+    """Tell which stationary points are provably lower than all other points.
+
+    Let λ = Σ w θ cot θ over the positive weights, and let the negative ones add up to −W and pull
+    with strength g. θ² is convex in cos θ, and curves by at most 2 along a geodesic. So at distance
+    r the objective is higher by at least 2 λ (1 − cos r) − W r² − 2 g (r − sin r). Divided by r²,
+    that is least at r = π.
+    """
+    negative = -np.minimum(weights, 0).sum(axis=1)
+    push = np.minimum(pulls, 0) @ points
+    strength = np.linalg.norm(push - np.vecdot(push, means)[:, None] * means, axis=1)
+    return np.asarray(4 * (curvature + negative) > np.pi**2 * negative + 2 * np.pi * strength)
 
 
 def _unit(vectors: Array) -> Array:
