@@ -31,6 +31,12 @@ def value_name(value: Any, digits: int = 3) -> str:
     return number(value, digits).replace(",", "") if isinstance(value, Real) else str(value)
 
 
+def percent(share: float) -> str:
+    """Write a share as a percentage, with a second decimal below 1%."""
+    digits = 2 if 0 < abs(share) < 0.01 else 1
+    return f"{round(100 * share, digits) + 0.0:.{digits}f}%".replace("-", "−")
+
+
 def split_unit(response: str | None) -> tuple[str | None, str]:
     """Part a response's name from the unit in brackets at its end.
 

@@ -9,12 +9,13 @@ import pandas as pd
 from scipy.special import chdtrc
 
 from ..errors import NoFrechetMeanError, name_row, name_some
-from ..estimators import ids_of, match_ids
+from ..estimators import ids_of
 from ..geometry import Geometry, resolve_geometry
 from ..means import signed_means
 from ..protocol import Array, Labels, SpaceLike
 from ._arguments import check_count
 from ._runner import run_tasks
+from ._study import matched
 
 BLOCK_ENTRIES = 2**20  # of the permuted samples that one task holds
 # Squared distances that vary by less than this share of the pooled variance count as equal.
@@ -108,13 +109,12 @@ def frechet_anova(
 
 def _group_codes(groups: Any, count: int, ids: Labels) -> tuple[Array, Any]:
     """Return each response's group as a code, and the groups' sorted names."""
-    labels, own_ids = np.asarray(groups, dtype=object), ids_of(groups)
+    labels = np.asarray(groups, dtype=object)
     if labels.shape != (count,):
         raise ValueError(
             f"groups has shape {labels.shape} but Y has {count} rows. Give one group a row."
         )
-    if ids is not None and own_ids is not None and list(ids) != list(own_ids):
-        labels = labels[match_ids(ids, own_ids)]
+    labels = labels[matched(ids, groups, count)]
     codes, names = pd.factorize(pd.Index(labels.tolist()), sort=True)
     if codes.min() < 0:
         raise ValueError(f"{name_row('Y', codes.argmin(), ids)} has no group. Give it one.")

@@ -48,16 +48,28 @@ class Study:
         )
         positions = np.arange(len(table))
         if len(sample) < len(table):
-            weights = np.asarray(sample_weight, dtype=float)[_matched(table, sample_weight)]
-            positions = np.flatnonzero(weights)
+            weights = np.asarray(sample_weight, dtype=float)
+            positions = np.flatnonzero(weights[matched(table.ids, sample_weight, len(table))])
         positions = positions[order]
+        responses = as_points(y)[matched(table.ids, y, len(table))[positions]]
         return cls(
             take(pd.DataFrame(X) if table.named else np.column_stack(table.columns), positions),
-            Responses(as_points(y)[_matched(table, y)[positions]], labels=labels_of(y)),
+            Responses(responses, labels=labels_of(y)),
             replace(training, sample=sample, points=points[order]),
             positions,
             table.ids,
         )
+
+    @property
+    def term_index(self) -> pd.Index:
+        """The columns' names, as the index of a table with a row for each."""
+        names = [predictor.name for predictor in self.training.predictors]
+        return pd.Index(names, name="term", tupleize_cols=False)
+
+    @property
+    def responses_vary(self) -> bool:
+        """Whether any two responses differ."""
+        return bool(np.ptp(self.training.points, axis=0).any())
 
     def fit(self, model: Any, rows: Array | slice = slice(None)) -> Any:
         """Fit a copy of a model to some rows, with the weights and groups that it can take."""
@@ -75,9 +87,9 @@ def take(X: Any, rows: Array | slice) -> Any:
     return X.iloc[rows].reset_index(drop=True) if isinstance(X, pd.DataFrame) else X[rows]
 
 
-def _matched(table: Table, values: Any) -> Array:
-    """Return the position in ``values`` of each row of the table."""
-    ids = ids_of(values)
-    if ids is None or table.ids is None or list(ids) == list(table.ids):
-        return np.arange(len(table))
-    return match_ids(table.ids, ids)
+def matched(ids: Labels, values: Any, count: int) -> Array:
+    """Return the position in ``values`` of each of ``count`` rows: by id, where both have ids."""
+    own = ids_of(values)
+    if own is None or ids is None or list(own) == list(ids):
+        return np.arange(count)
+    return match_ids(ids, own)

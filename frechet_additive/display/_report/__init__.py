@@ -1,0 +1,1 @@
+"""The HTML report: its numbers, its sections and the page."""

@@ -1,0 +1,1 @@
+"""Effects as numbers in the field's own units."""

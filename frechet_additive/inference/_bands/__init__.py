@@ -1,0 +1,1 @@
+"""Confidence bands for effects and contrasts."""

@@ -1,0 +1,1 @@
+"""Answers from cross-validation: comparisons, importance and prediction regions."""

@@ -1,0 +1,1 @@
+"""What bands and term tests share: a fit made linear, least squares on it, and resamples."""

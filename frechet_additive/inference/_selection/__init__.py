@@ -1,0 +1,1 @@
+"""FRiSO, with the ridge fit that it tunes and its minimiser."""
