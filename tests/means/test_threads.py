@@ -24,6 +24,8 @@ def watched(kind, watch):
     """Return a space that calls ``watch`` before it takes logarithms."""
 
     class Watched(kind):
+        thread_safe = True
+
         def log(self, base, point):
             watch()
             return super().log(base, point)
