@@ -11,13 +11,13 @@ from ..estimators import match_ids
 from ..geometry import as_points, labels_of
 from ..protocol import Array, SpaceLike
 from ..registry import resolve_space
-from ._conditions import Condition, meeting
-from ._header import UNNAMED
+from ._files.header import UNNAMED
+from ._layouts.units import ID_JOINER, is_table, row_ids, unit_codes
 from ._responses import Responses
 from ._screening import Invalid, Missing, Screening, check_choice
-from ._table import Columns, Table, as_table, listed
-from ._text import natural_order
-from ._units import ID_JOINER, is_table, row_ids, unit_codes
+from ._tables.conditions import Condition, meeting
+from ._tables.table import Columns, Table, as_table, listed
+from ._text.names import natural_order
 
 
 def join(

@@ -1,0 +1,1 @@
+"""From users' files to cells and arrays, and from tables back to files."""
