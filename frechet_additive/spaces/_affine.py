@@ -8,10 +8,10 @@ import numpy as np
 
 from ..protocol import Array
 from ._bases.curved_matrices import CurvedMatrices
-from ._bases.matrices import symmetrise
 from ._kernels.hessian import SpectralHessian, left_singular
 from ._kernels.matrix_algebra import Algebra, algebra_for
 from ._kernels.small_means import affine_pull
+from ._kernels.symmetric import symmetrise
 
 
 class Affine(CurvedMatrices):

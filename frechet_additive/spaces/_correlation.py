@@ -10,18 +10,13 @@ from ._bases.choice import MetricChoice
 from ._bases.flat import FlatSpace
 from ._bases.matrices import (
     CONSTRAINT_TOLERANCE,
-    RANK_TOLERANCE,
     REPAIR_FLOOR,
     PositiveDefiniteMatrices,
     SemidefiniteMatrices,
-    as_stack,
-    diagonals,
-    from_triangle,
-    indefinite,
-    logarithm,
-    symmetrise,
-    to_triangle,
 )
+from ._kernels.matrix_functions import logarithm
+from ._kernels.screening import RANK_TOLERANCE, indefinite
+from ._kernels.symmetric import as_stack, diagonals, from_triangle, symmetrise, to_triangle
 from ._kernels.unit_diagonal import nearest_correlation, unit_exponential
 
 

@@ -2,7 +2,8 @@
 
 from ..protocol import Array
 from ._bases.flat import FlatSpace
-from ._bases.matrices import SemidefiniteMatrices, from_triangle, to_triangle
+from ._bases.matrices import SemidefiniteMatrices
+from ._kernels.symmetric import from_triangle, to_triangle
 
 
 class Entrywise(FlatSpace):

@@ -8,10 +8,11 @@ import numpy as np
 from ..errors import name_some
 from ..protocol import Array, GeodesicTransportSpace, Labels, Quantity
 from ._bases.choice import MetricChoice
-from ._bases.matrices import CONSTRAINT_TOLERANCE, REPAIR_FLOOR, diagonals
+from ._bases.matrices import CONSTRAINT_TOLERANCE, REPAIR_FLOOR
 from ._frobenius import Entrywise
 from ._kernels.nearest_connected import nearest_connected
 from ._kernels.nearest_laplacian import edge_weights, from_edge_weights, nearest_laplacian
+from ._kernels.symmetric import diagonals
 from ._pseudo_inverse import PseudoInverse, lacks_rank
 
 

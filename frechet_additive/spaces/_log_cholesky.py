@@ -7,7 +7,9 @@ import numpy as np
 from .._compile import compiled
 from ..protocol import Array
 from ._bases.flat import FlatSpace
-from ._bases.matrices import PositiveDefiniteMatrices, as_stack, cholesky_into
+from ._bases.matrices import PositiveDefiniteMatrices
+from ._kernels.screening import cholesky_into
+from ._kernels.symmetric import as_stack
 
 # The share of a variable's variance that the variables before it must leave unexplained.
 SOUND_PIVOT = 1e-7

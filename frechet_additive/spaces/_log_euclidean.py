@@ -4,13 +4,9 @@ import numpy as np
 
 from ..protocol import Array
 from ._bases.flat import FlatSpace
-from ._bases.matrices import (
-    PositiveDefiniteMatrices,
-    from_triangle,
-    logarithm,
-    map_spectrum,
-    to_triangle,
-)
+from ._bases.matrices import PositiveDefiniteMatrices
+from ._kernels.matrix_functions import logarithm, map_spectrum
+from ._kernels.symmetric import from_triangle, to_triangle
 
 
 class LogEuclidean(FlatSpace, PositiveDefiniteMatrices):

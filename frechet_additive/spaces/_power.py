@@ -7,7 +7,9 @@ import numpy as np
 
 from ..protocol import Array
 from ._bases.flat import FlatSpace
-from ._bases.matrices import SemidefiniteMatrices, from_triangle, map_spectrum, to_triangle
+from ._bases.matrices import SemidefiniteMatrices
+from ._kernels.matrix_functions import map_spectrum
+from ._kernels.symmetric import from_triangle, to_triangle
 
 
 class Power(FlatSpace, SemidefiniteMatrices):

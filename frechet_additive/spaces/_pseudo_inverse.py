@@ -12,10 +12,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..protocol import Array, Mask
-from ._bases.matrices import RANK_TOLERANCE, as_stack, indefinite, symmetrise
 from ._bases.space import Space
 from ._kernels.matrix_algebra import algebra_for
 from ._kernels.nearest_laplacian import edge_weights, from_edge_weights
+from ._kernels.screening import RANK_TOLERANCE, indefinite
+from ._kernels.symmetric import as_stack, symmetrise
 
 
 class PseudoInverse(Space):

@@ -10,11 +10,12 @@ The problem is not convex: far from the networks, the minimum found may be a loc
 import numpy as np
 
 from ...protocol import Array, Mask
-from .._bases.matrices import RANK_TOLERANCE, as_stack, diagonals, from_triangle, to_triangle
 from .._pseudo_inverse import complement, lacks_rank, restrict
 from .conjugate_gradients import conjugate_gradients
 from .nearest_laplacian import edge_weights, from_edge_weights
 from .newton import SUFFICIENT_DECREASE
+from .screening import RANK_TOLERANCE
+from .symmetric import as_stack, diagonals, from_triangle, to_triangle
 
 MOST_EVALUATIONS = 2000
 MOST_REVISIONS = 4

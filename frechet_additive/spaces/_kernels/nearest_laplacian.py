@@ -8,8 +8,9 @@ Newton's method solves exactly once it has found which edges are present.
 import numpy as np
 
 from ...protocol import Array, Mask
-from .._bases.matrices import RANK_TOLERANCE, as_stack, diagonals, symmetrise
 from .newton import solve_dual
+from .screening import RANK_TOLERANCE
+from .symmetric import as_stack, diagonals, symmetrise
 
 
 def nearest_laplacian(matrices: Array) -> Array:

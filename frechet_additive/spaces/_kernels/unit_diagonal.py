@@ -10,9 +10,10 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from ...protocol import Array, Mask
-from .._bases.matrices import diagonals, from_spectrum, spectrum
 from .conjugate_gradients import conjugate_gradients
+from .matrix_functions import from_spectrum, spectrum
 from .newton import solve_dual
+from .symmetric import diagonals
 
 LARGEST_EXPONENT = 300.0  # a trial step beyond it is rejected anyway, and must not overflow
 
