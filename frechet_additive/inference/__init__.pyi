@@ -1,5 +1,5 @@
-from ._anova import FrechetAnova as FrechetAnova
-from ._anova import frechet_anova as frechet_anova
+from ._anova.anova import FrechetAnova as FrechetAnova
+from ._anova.anova import frechet_anova as frechet_anova
 from ._arguments import FEWEST_RESAMPLES as FEWEST_RESAMPLES
 from ._arguments import check_additive as check_additive
 from ._arguments import check_count as check_count

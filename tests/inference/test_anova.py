@@ -1,6 +1,7 @@
 """Fréchet ANOVA against the reference case, and on other spaces."""
 
 import json
+import tracemalloc
 from pathlib import Path
 
 import numpy as np
@@ -45,6 +46,20 @@ def test_permutations_hold_the_level_in_small_groups(rng):
         for y in rng.normal(size=(200, 18, 20))
     ]
     assert 0.04 < np.mean([result.p_value <= 0.1 for result in results]) < 0.16
+
+
+@pytest.mark.parametrize("space", ["euclidean", "sphere"])
+def test_many_groups_have_their_own_variances_in_bounded_memory(rng, space):
+    angles, groups = rng.normal(0, 0.3, 2000), np.arange(2000) % 100
+    arc = np.column_stack([np.cos(angles), np.sin(angles), 0 * angles])
+    y = arc if space == "sphere" else angles
+    found = fa.frechet_anova(y, groups, space, n_permutations=1)  # compiles
+    np.testing.assert_allclose(found.groups["variance"], angles.reshape(-1, 100).var(axis=0))
+    tracemalloc.start()
+    fa.frechet_anova(y, groups, space, n_permutations=50)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 50 * 100 * angles.nbytes  # a weight for each permutation, group and row
 
 
 def test_groups_are_matched_by_id():

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from joblib import parallel_config
 from scipy import stats
 from scipy.linalg import hadamard
 
@@ -98,3 +99,13 @@ def test_a_tau_at_which_a_fit_is_missing_is_reported_and_never_chosen():
 def test_an_unusable_tau_is_refused(tau):
     with pytest.raises(ValueError, match="tau is"):
         fa.friso(CASE["X"], CASE["Y"], "wasserstein", tau)
+
+
+def test_workers_share_the_path_without_changing_it(rng):
+    X = rng.normal(size=(30, 2))
+    y = fa.get_space("sphere").retract(
+        np.column_stack([0.3 * X[:, 0], 0.1 * X[:, 1] ** 2, np.ones(30)])
+    )
+    with parallel_config("threading"):
+        one, two = (fa.friso(X, y, "sphere", [0.5, 2, 8], n_jobs=n) for n in (1, 2))
+    pd.testing.assert_frame_equal(one.path, two.path, check_exact=True)

@@ -116,7 +116,7 @@ class Band:
         n_jobs : int, optional
         """
         resamples = self._resamples
-        error = resamples.change_error if change else resamples.error
+        error = resamples.error_of(change)
         still = np.zeros((resamples.rows.shape[1], 1, error.residuals.shape[1]))
         estimate = resamples.summarised(summary, change, still)[0]
         task = partial(resamples.batch, summary, change)

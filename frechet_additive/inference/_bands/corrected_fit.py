@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,12 +13,25 @@ from .._linear.linearisation import linearise
 from .._linear.projection import Projection
 from .._linear.sampling_error import SamplingError, pointwise_level
 from .._linear.sieve import Sieve
-from .._linear.wild_bootstrap import batches, leading_components
+from .._linear.wild_bootstrap import batches, leading_components, normal_multipliers
 from .._runner import run_tasks
 from .._study import Study
 from .._units import correlation_within
 from .band import Band
 from .resamples import Resamples
+
+
+class Estimate(NamedTuple):
+    """The model's places along a grid, and the places from which it moves to them.
+
+    ``rows`` and ``reference_rows`` are the sieve's basis for each, which gives their corrections.
+    """
+
+    grid: Array
+    places: Array
+    rows: Array
+    references: Array
+    reference_rows: Array
 
 
 class CorrectedFit:
@@ -47,8 +60,7 @@ class CorrectedFit:
         sample, points = study.training.sample, study.training.points
         self.linear = linearise(self.fitted.model_, points)
         self.sieve = Sieve(sample, self.fitted.degrees_of_freedom_.values())
-        self.modes = np.concatenate(self.sieve.kept)
-        self.projection = Projection(sample, self.rows(sample.X))
+        self.projection = Projection(sample, self.sieve.columns)
         places = self.predict(sample.X)
         residuals = self.linear.residuals(places, points) / self.linear.slope(places, points)
         self.correlation = correlation_within(sample, residuals)
@@ -57,35 +69,29 @@ class CorrectedFit:
         self.components = leading_components(self.residuals)
         self.batches = batches(n_resamples, sample.units, np.random.default_rng(random_state))
 
-    def rows(self, X: Array) -> Array:
-        """Return the sieve at encoded predictors."""
-        return self.sieve.at(X, self.modes)
-
     def predict(self, X: Array) -> Array:
         """Return the model's places at encoded predictors."""
         return self.linear.predict(self.fitted.model_, X)
 
-    def band(
-        self,
-        grid: Array,
-        places: Array,
-        rows: Array,
-        references: Array,
-        reference_rows: Array,
-        change: bool,
-        n_jobs: int | None,
-    ) -> Band:
+    def bands(self, estimates: list[Estimate], change: bool, n_jobs: int | None) -> list[Band]:
         """Correct places and references, and bound the error of the first or of the ``change``."""
-        resamples = self._resamples(places, rows, references, reference_rows)
-        ball = resamples.change_error if change else resamples.error
-        task = partial(_squared_lengths, replace(ball, residuals=self.components))
-        squares = np.concatenate(run_tasks(task, self.batches, n_jobs, "resamples"))
+        resamples = [self._resamples(estimate) for estimate in estimates]
+        errors = [replace(each.error_of(change), residuals=self.components) for each in resamples]
+        task = partial(_squared_lengths, self.projection.units, errors)
+        found = zip(*run_tasks(task, self.batches, n_jobs, "resamples"), strict=True)
+        return [
+            self._band(estimate, each, np.concatenate(squares), change)
+            for estimate, each, squares in zip(estimates, resamples, found, strict=True)
+        ]
+
+    def _band(self, estimate: Estimate, resamples: Resamples, squares: Array, change: bool) -> Band:
+        ball = resamples.error_of(change)
         errors = np.sqrt(ball.variances()) * self._stretch(resamples, ball, change)
         dimension = self.linear.visible(ball.dimension(self.projection))
         return Band(
-            grid,
+            estimate.grid,
             self._valid(resamples.centres),
-            self._valid(places),
+            self._valid(estimate.places),
             self._valid(resamples.references),
             ball.widths(errors, pointwise_level(squares, self.level), dimension),
             ball.widths(errors, self.level, dimension),
@@ -93,9 +99,8 @@ class CorrectedFit:
             resamples,
         )
 
-    def _resamples(
-        self, places: Array, rows: Array, references: Array, reference_rows: Array
-    ) -> Resamples:
+    def _resamples(self, estimate: Estimate) -> Resamples:
+        _, places, rows, references, reference_rows = estimate
         linear, fit = self.linear, self.projection
         centres = linear.shifted(places, rows @ self.correction)
         references = linear.shifted(references, reference_rows @ self.correction)
@@ -135,5 +140,9 @@ class CorrectedFit:
         return np.asarray(decoded)
 
 
-def _squared_lengths(error: SamplingError, batch: tuple[int, int]) -> Array:
-    return error.squared_lengths(*batch)
+def _squared_lengths(
+    units: Array, errors: list[SamplingError], batch: tuple[int, int]
+) -> list[Array]:
+    """Return each error's squared lengths. They share the multipliers, which are slow to draw."""
+    multipliers = normal_multipliers(units, *batch)
+    return [error.squared_lengths(multipliers) for error in errors]

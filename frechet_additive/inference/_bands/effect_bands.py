@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from ...errors import name_some
-from ...estimators import AdditiveFrechetRegressor, Table
+from ...estimators import AdditiveFrechetRegressor, Table, Training
 from ...protocol import Array
 from ...smoothers import Periodic, Term
 from .._arguments import check_count
 from .band import Band
-from .corrected_fit import CorrectedFit
+from .corrected_fit import CorrectedFit, Estimate
 
 # The default grid leaves out this share of the rows at each end, where few data say little.
 TAIL = 0.02
@@ -65,16 +65,17 @@ def effect_bands(
     """
     fit = CorrectedFit(model, X, y, groups, sample_weight, level, n_resamples, random_state)
     sample, base = fit.training.sample, fit.linear.base[None]
-    bands = {}
+    estimates = {}
     for j, values in _grids(fit.training, grid).items():
         predictor = fit.training.predictors[j]
         encoded = np.repeat(sample.X[:1], len(values), axis=0)
         encoded[:, j] = predictor.encode(values, None)
-        rows = fit.rows(encoded) * np.append(True, np.isin(fit.modes, fit.sieve.kept[j]))
+        rows = fit.sieve.at(encoded) * np.isin(fit.sieve.owners, [-1, j])
         effects = fit.linear.effect(fit.fitted.model_, encoded, j)
         intercept = np.eye(1, rows.shape[1])
-        bands[predictor.name] = fit.band(values, effects, rows, base, intercept, False, n_jobs)
-    return bands
+        estimates[predictor.name] = Estimate(values, effects, rows, base, intercept)
+    bands = fit.bands(list(estimates.values()), change=False, n_jobs=n_jobs)
+    return dict(zip(estimates, bands, strict=True))
 
 
 def contrast_band(
@@ -122,8 +123,10 @@ def contrast_band(
             "one for each profile."
         )
     labels = np.arange(len(end)) if tables[1].ids is None else np.asarray(tables[1].ids)
-    places, references = fit.predict(end), fit.predict(start)
-    return fit.band(labels, places, fit.rows(end), references, fit.rows(start), True, n_jobs)
+    estimate = Estimate(
+        labels, fit.predict(end), fit.sieve.at(end), fit.predict(start), fit.sieve.at(start)
+    )
+    return fit.bands([estimate], change=True, n_jobs=n_jobs)[0]
 
 
 def _as_rows(profiles: Any) -> Any:
@@ -132,7 +135,7 @@ def _as_rows(profiles: Any) -> Any:
     return [profiles] if np.ndim(profiles) == 1 else profiles
 
 
-def _grids(training: Any, grid: Any) -> dict[int, Array]:
+def _grids(training: Training, grid: Any) -> dict[int, Array]:
     """Return the values of each term that gets a band."""
     sample, names = training.sample, [predictor.name for predictor in training.predictors]
     varying = [j for j, term in enumerate(sample.terms) if term.kind != "constant"]

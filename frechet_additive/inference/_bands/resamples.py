@@ -30,6 +30,10 @@ class Resamples:
     change_error: SamplingError
     batches: list[tuple[int, int]]
 
+    def error_of(self, change: bool) -> SamplingError:
+        """Return the error of the centres, or of the ``change`` from the references to them."""
+        return self.change_error if change else self.error
+
     def summarised(self, summary: Summary, change: bool, draws: Array) -> Array:
         """Return the summaries (b, m, ...) under errors (k, b, D) of the coefficients."""
         values = self._values(summary, self.centres, self.rows, draws)

@@ -27,8 +27,7 @@ def concurvity(model: Any, study: Study) -> list[float]:
         if design is not None and additive is not None:
             fitted = design.times(additive.coefficients, j)
             effect = fitted - sample.weights @ fitted if np.ptp(fitted, axis=0).any() else effect
-        modes = np.concatenate([[], *sieve.kept[:j], *sieve.kept[j + 1 :]])
-        others = Projection(sample, sieve.at(sample.X, modes))
+        others = Projection(sample, sieve.without(j))
         left = np.sum(others.residuals(effect) ** 2) / np.sum(sample.weights @ effect**2)
         chance = (len(sample) - 1) / max(len(sample) - others.basis.shape[1], 1)
         shares.append(float(np.clip(1 - left * chance, 0, 1)))

@@ -6,9 +6,9 @@ import numpy as np
 from scipy.special import fdtri
 
 from ...protocol import Array, Mask
-from .._units import count_units, unit_sums
+from .._units import unit_sums
 from .projection import USED_UP, Projection
-from .wild_bootstrap import FEW_UNITS, normal_scores, resampled
+from .wild_bootstrap import FEW_UNITS, normal_multipliers, normal_scores, resampled
 
 # An estimate is undetermined if less than this share of its noise shows in the residuals.
 SMALLEST_VISIBLE = 0.1
@@ -71,12 +71,12 @@ class SamplingError:
 
     def draws(self, size: int, seed: int) -> Array:
         """Return errors (k, size, D) of the coefficients, with one multiplier for each unit."""
-        multipliers = np.random.default_rng(seed).standard_normal((size, count_units(self.units)))
+        multipliers = normal_multipliers(self.units, size, seed)
         return resampled(multipliers, self.units, self.loadings, self.residuals)
 
-    def squared_lengths(self, size: int, seed: int) -> Array:
-        """Return the squared lengths (size, m) of the estimates' errors in some resamples."""
-        draws = self.draws(size, seed).swapaxes(0, 1)
+    def squared_lengths(self, multipliers: Array) -> Array:
+        """Return the squared lengths (b, m) of the errors under b sets of multipliers."""
+        draws = resampled(multipliers, self.units, self.loadings, self.residuals).swapaxes(0, 1)
         return np.asarray(np.vecdot(self.rows @ (draws @ draws.mT), self.rows))
 
     def variances(self) -> Array:

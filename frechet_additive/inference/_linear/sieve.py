@@ -23,31 +23,44 @@ class Sieve:
     Attributes
     ----------
     modes : Modes
-    kept : list of integer arrays
-        The modes of each term that belong to the basis.
+    owners : integer array of shape (K,)
+        The term of each column of the basis. The intercept comes first, and has −1.
+    columns : array of shape (n, K)
+        The basis at the sample's rows.
     """
 
     def __init__(self, sample: Sample, degrees_of_freedom: Iterable[float]) -> None:
         freedom, fewest = np.fromiter(degrees_of_freedom, float), FLOOR * len(sample) ** 0.2
         wanted = np.round(np.maximum(GROWTH * freedom + SPARE, fewest)).astype(int)
         self.modes = Modes(sample, np.maximum(wanted + wanted // 4, FEWEST_PIECES).tolist())
-        self.kept, spare = [], []
+        kept, spare = [], []
         for j, (term, block) in enumerate(zip(sample.terms, self.modes.blocks, strict=True)):
             modes = np.arange(block.start, block.stop)
             used = max(round(freedom[j]), 1) if term.curved else len(modes)
-            self.kept.append(modes[:used])
+            kept.append(modes[:used])
             spare += [(k / wanted[j], j, modes[k]) for k in range(len(modes))[used : wanted[j]]]
         spare.sort()
         # A mode that is constant within units costs a whole one, and one that varies less.
         weights, units = sample.weights, sample.units
-        values = self.at(sample.X, np.array([*np.concatenate(self.kept), *(s[2] for s in spare)]))
+        values = self._at(sample.X, np.array([*np.concatenate(kept), *(s[2] for s in spare)]))
         costs = (1 / np.bincount(units, weights)) @ unit_sums(units, weights, values) ** 2
         spent = np.cumsum(costs)[len(costs) - len(spare) :]
         for _, j, mode in spare[: np.count_nonzero(spent <= BUDGET * count_units(units))]:
-            self.kept[j] = np.append(self.kept[j], mode)
+            kept[j] = np.append(kept[j], mode)
+        self._kept = np.concatenate(kept)
+        self.owners = np.append(-1, np.repeat(np.arange(len(kept)), list(map(len, kept))))
+        self.columns = self.at(sample.X)
 
-    def at(self, X: Array, modes: Array) -> Array:
-        """Return the intercept and some modes at encoded predictors, of shape (n, 1 + k)."""
+    def at(self, X: Array) -> Array:
+        """Return the basis (m, K) at encoded predictors."""
+        return self._at(X, self._kept)
+
+    def without(self, term: int, straight: bool = False) -> Array:
+        """Return ``columns`` without a term's or, if ``straight``, with only its first mode."""
+        dropped = np.flatnonzero(self.owners == term)[int(straight) :]
+        return np.delete(self.columns, dropped, axis=1)
+
+    def _at(self, X: Array, modes: Array) -> Array:
         rotation = self.modes.rotation[:, modes.astype(int)]
         return np.column_stack(
             [np.ones(len(X)), Design(self.modes.design.bases, X).times(rotation)]

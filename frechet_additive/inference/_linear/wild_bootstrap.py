@@ -13,6 +13,11 @@ MOST_DIRECTIONS = 64
 FEW_UNITS = 500
 
 
+def normal_multipliers(units: Array, size: int, seed: int) -> Array:
+    """Return ``size`` sets of standard normal multipliers, with one for each unit."""
+    return np.random.default_rng(seed).standard_normal((size, count_units(units)))
+
+
 def resampled(multipliers: Array, units: Array, loadings: Array, residuals: Array) -> Array:
     """Return loadingsᵀ · residuals, of shape (k, b, D), under b sets of the units' multipliers."""
     scores = np.empty((loadings.shape[1], len(multipliers), residuals.shape[1]), multipliers.dtype)

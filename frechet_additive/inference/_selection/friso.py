@@ -15,12 +15,12 @@ from ...errors import NoFrechetMeanError, name_some
 from ...estimators import Training, features_of
 from ...protocol import Array, SpaceLike
 from .._arguments import check_count
-from .._held_out.folds import Fold, random_folds
+from .._held_out.folds import Fold, by_row, random_folds
 from .._runner import run_tasks
 from .._study import Study
 from .._units import pooled_ratios
 from .ridge import Ridge
-from .simplex import minimise_on_simplex
+from .simplex import Minimum, minimise_on_simplex
 
 # A search ends once a step promises less than this share of the Fréchet variance. Iterated means
 # give rougher gradients, and where a projection sets in the error has a kink that stops it early.
@@ -92,21 +92,16 @@ def friso(
     """
     if cv is not None:
         check_count("cv", cv, 2)
-    training = Study.of(X, y, space, terms, sample_weight, groups).training
-    names = [predictor.name for predictor in training.predictors]
-    taus = _as_taus(tau, len(names))
-    index = pd.Index(taus, name="tau")
-    rng = np.random.default_rng(random_state)
+    study = Study.of(X, y, space, terms, sample_weight, groups)
+    training, names = study.training, [p.name for p in study.training.predictors]
+    taus, rng = _as_taus(tau, len(names)), np.random.default_rng(random_state)
     folds = [] if cv is None else random_folds(training.sample.units, cv, rng)
-
     ridge = _ridge(training, slice(None))
-    if not len(ridge.varying) or not np.ptp(training.points, axis=0).any():
+    if not len(ridge.varying) or not study.responses_vary:
         raise ValueError("X or Y is the same in every row, so there is nothing to select.")
-    tolerance = ridge.variance * (TOLERANCE if training.geometry.linear else CURVED_TOLERANCE)
-    minima = [
-        minimise_on_simplex(ridge.error, ridge.tangent_hessian, start, tolerance)
-        for start in _tangent_path(ridge, taus)
-    ]
+
+    starts = list(_tangent_path(ridge, taus))
+    minima = run_tasks(partial(_minimum, ridge), starts, n_jobs, "values of tau")
     allowances = np.zeros((len(taus), len(names)))
     allowances[:, ridge.varying] = [minimum.point for minimum in minima]
     path = pd.DataFrame(
@@ -115,24 +110,10 @@ def friso(
             "objective": [minimum.value for minimum in minima],
             "converged": [m.promised <= KINK_TOLERANCE * ridge.variance for m in minima],
         },
-        index,
+        pd.Index(taus, name="tau"),
     )
-    usable = np.isfinite(path["objective"].to_numpy())
-    if folds:
-        errors = np.empty((len(taus), len(training.sample)))
-        held_out = run_tasks(partial(_held_out_errors, training, taus), folds, n_jobs, "folds")
-        errors[:, np.concatenate([fold.test for fold in folds])] = np.hstack(held_out)
-        path["cv_error"] = errors @ training.sample.weights
-        usable &= np.isfinite(errors).all(axis=1)
-    if not usable.any():
-        raise NoFrechetMeanError(
-            "At every tau some row has no Fréchet mean. Use smaller values, or a flat space."
-        )
-    chosen = np.flatnonzero(usable)[-1]
-    if folds:
-        path["cv_se"] = np.inf
-        path.loc[usable, "cv_se"], place = _against_the_best(training, errors[usable])
-        chosen = np.flatnonzero(usable)[place]
+    held_out = run_tasks(partial(_held_out_errors, training, taus), folds, n_jobs, "folds")
+    chosen, path = _choose(path, training, by_row(folds, held_out).T if folds else None)
     if not path["converged"].all():
         warnings.warn(
             f"FRiSO found no minimum at tau = {name_some(taus[~path['converged']].round(3))}: some "
@@ -141,7 +122,8 @@ def friso(
             stacklevel=2,
         )
     selected = [names[j] for j in np.flatnonzero(allowances[chosen])]
-    return FrisoPath(selected, float(taus[chosen]), pd.DataFrame(allowances, index, names), path)
+    table = pd.DataFrame(allowances, path.index, names)
+    return FrisoPath(selected, float(taus[chosen]), table, path)
 
 
 def _as_taus(tau: ArrayLike | None, count: int) -> Array:
@@ -170,14 +152,38 @@ def _tangent_path(ridge: Ridge, taus: Array) -> Iterator[Array]:
         yield allowances
 
 
+def _minimum(ridge: Ridge, start: Array) -> Minimum:
+    """Solve one τ in the space itself."""
+    tolerance = ridge.variance * (TOLERANCE if ridge.geometry.linear else CURVED_TOLERANCE)
+    return minimise_on_simplex(ridge.error, ridge.tangent_hessian, start, tolerance)
+
+
 def _held_out_errors(training: Training, taus: Array, fold: Fold) -> Array:
-    """Return the squared error of each τ's refitted model at each test row."""
+    """Return the squared errors (test rows, τ) of each τ's refitted model."""
     ridge = _ridge(training, fold.train)
     features, _ = features_of(training.predictors, training.sample.X[fold.test])
     supports = [allowances > 0 for allowances in _tangent_path(ridge, taus)]
     distinct, positions = np.unique(supports, axis=0, return_inverse=True)
     errors = [ridge.refit_errors(each, features, training.points[fold.test]) for each in distinct]
-    return np.array(errors)[positions.ravel()]
+    return np.array(errors)[positions.ravel()].T
+
+
+def _choose(
+    path: pd.DataFrame, training: Training, errors: Array | None
+) -> tuple[int, pd.DataFrame]:
+    """Return the position of the chosen τ, and the path with any held-out errors (τ, n) added."""
+    usable = np.isfinite(path["objective"].to_numpy())
+    if errors is not None:
+        usable &= np.isfinite(errors).all(axis=1)
+    if not usable.any():
+        raise NoFrechetMeanError(
+            "At every tau some row has no Fréchet mean. Use smaller values, or a flat space."
+        )
+    if errors is None:
+        return int(np.flatnonzero(usable)[-1]), path
+    path = path.assign(cv_error=errors @ training.sample.weights, cv_se=np.inf)
+    path.loc[usable, "cv_se"], place = _against_the_best(training, errors[usable])
+    return int(np.flatnonzero(usable)[place]), path
 
 
 def _against_the_best(training: Training, errors: Array) -> tuple[Array, int]:

@@ -73,11 +73,18 @@ class Ridge:
         if geometry.linear:
             fits = geometry.exp(self._base, scores @ self._cross[used])
         else:
-            weights = self.weights + scores @ self._loadings[used]
-            fits, solved = signed_means(geometry, self.points, weights)
-            if not solved.all():
-                return np.full(len(points), np.inf)
+            fits = np.empty_like(points)
+            for rows in self._blocks(len(points)):
+                weights = self.weights + scores[rows] @ self._loadings[used]
+                fits[rows], solved = signed_means(geometry, self.points, weights)
+                if not solved.all():
+                    return np.full(len(points), np.inf)
         return geometry.distance(geometry.project(fits), points) ** 2
+
+    def _blocks(self, count: int) -> list[Array]:
+        """Split ``count`` fits, each a mean of all the points, so that memory stays bounded."""
+        blocks = min(1 + count * self.points.size // BLOCK_ENTRIES, count)
+        return np.array_split(np.arange(count), blocks)
 
     def _standardise(self, features: Array) -> Array:
         return np.asarray((features[:, self._kept] - self._centre) / self._scale)
@@ -111,8 +118,7 @@ class Ridge:
         """
         geometry, points = self.geometry, self.points
         value, slope = 0.0, np.zeros_like(matrix)
-        blocks = min(1 + len(points) * points.size // BLOCK_ENTRIES, len(points))
-        for rows in np.array_split(np.arange(len(points)), blocks):
+        for rows in self._blocks(len(points)):
             weights = self.weights + self._z[rows] @ matrix @ self._loadings
             fits, solved = signed_means(geometry, points, weights)
             if solved.all():

@@ -33,8 +33,7 @@ def score_test(full: FullFit, flips: int, hypothesis: Hypothesis) -> float:
     term = replace(sample.terms[j], kind="smooth") if linear else sample.terms[j]
     alone = Sample((term,), sample.X[:, [j]], sample.weights, sample.groups)
     tested = Modes(alone, [FEWEST_PIECES]).values(0, MODE_COUNTS[-1] if term.curved else None)
-    others = [kept[: int(linear)] if k == j else kept for k, kept in enumerate(full.sieve.kept)]
-    null = Projection(sample, full.sieve.at(sample.X, np.concatenate(others)), full.correlation)
+    null = Projection(sample, full.sieve.without(j, linear), full.correlation)
     directions = _new_directions(null.residuals(tested))
     residuals = null.residuals(full.null_residuals(j, linear))
     size, available = np.linalg.norm(residuals), directions.shape[1]

@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
-from ..errors import NoFrechetMeanError, name_row, name_some
-from ..estimators import ids_of
-from ..geometry import Geometry, resolve_geometry
-from ..means import signed_means
-from ..protocol import Array, Labels, SpaceLike
-from ._arguments import check_count
-from ._runner import run_tasks
-from ._study import matched
+from ...errors import name_row, name_some
+from ...estimators import ids_of
+from ...geometry import resolve_geometry
+from ...protocol import Array, Labels, SpaceLike
+from .._arguments import check_count
+from .._runner import run_tasks
+from .._study import matched
+from .moments import GroupMoments
 
 BLOCK_ENTRIES = 2**20  # of the permuted samples that one task holds
 # Squared distances that vary by less than this share of the pooled variance count as equal.
@@ -84,8 +84,9 @@ def frechet_anova(
     geometry, points = resolve_geometry(space, y, ids=ids_of(y))
     codes, names = _group_codes(groups, len(points), ids_of(y))
     sizes, df = np.bincount(codes), len(names) - 1
-    pooled = float(_moments(geometry, points, np.zeros_like(codes)[None])[0][0, 0])
-    [variances], [sigma2] = _moments(geometry, points, codes[None])
+    moments = GroupMoments(geometry, points)
+    pooled = float(moments(np.zeros_like(codes)[None])[0][0, 0])
+    [variances], [sigma2] = moments(codes[None])
     even = (sigma2 <= (LEAST_VARIATION * pooled) ** 2) | (not np.ptp(points, axis=0).any())
     if even.any():
         raise ValueError(
@@ -97,7 +98,7 @@ def frechet_anova(
     if n_permutations:
         rng, height = np.random.default_rng(random_state), max(BLOCK_ENTRIES // points.size, 1)
         heights = np.diff([*range(0, n_permutations, height), n_permutations])
-        task = partial(_permuted_statistics, geometry, points, codes, pooled)
+        task = partial(_permuted_statistics, moments, codes, pooled)
         blocks = list(zip(heights, rng.spawn(len(heights)), strict=True))
         permuted = np.concatenate(run_tasks(task, blocks, n_jobs, "permutations"))
         # A tie, or a permutation whose statistic is undefined, counts against rejection.
@@ -128,23 +129,6 @@ def _group_codes(groups: Any, count: int, ids: Labels) -> tuple[Array, Any]:
     return codes, names.rename("group")
 
 
-def _moments(geometry: Geometry, points: Array, codes: Array) -> tuple[Array, Array]:
-    """Return the groups' V and σ², each (b, k), for b assignments (b, n) of the rows."""
-    members = codes[:, None] == np.arange(codes.max() + 1)[:, None]
-    weights = members / members.sum(axis=2, keepdims=True)
-    means, solved = signed_means(geometry, points, weights.reshape(-1, len(points)))
-    if not solved.all():
-        raise NoFrechetMeanError(
-            "The Fréchet mean of a group was not found: its points may be spread too evenly to "
-            "have one. Check the space with fa.testing.check_space, or choose another."
-        )
-    means = geometry.project(means).reshape(len(codes), -1, *geometry.shape)
-    own = np.arange(len(codes))[:, None], codes
-    squares = geometry.distance(means[own], points) ** 2
-    variances = np.vecdot(weights, squares[:, None])
-    return variances, np.vecdot(weights, (squares - variances[own])[:, None] ** 2)
-
-
 def _contrasts(
     sizes: Array, pooled: float, variances: Array, sigma2: Array
 ) -> tuple[Array, Array, Array]:
@@ -160,13 +144,9 @@ def _contrasts(
 
 
 def _permuted_statistics(
-    geometry: Geometry,
-    points: Array,
-    codes: Array,
-    pooled: float,
-    block: tuple[int, np.random.Generator],
+    moments: GroupMoments, codes: Array, pooled: float, block: tuple[int, np.random.Generator]
 ) -> Array:
     count, rng = block
-    moments = _moments(geometry, points, rng.permuted(np.tile(codes, (count, 1)), axis=1))
+    variances, sigma2 = moments(rng.permuted(np.tile(codes, (count, 1)), axis=1))
     with np.errstate(divide="ignore", invalid="ignore"):
-        return _contrasts(np.bincount(codes), pooled, *moments)[2]
+        return _contrasts(np.bincount(codes), pooled, variances, sigma2)[2]

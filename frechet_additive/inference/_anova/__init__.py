@@ -1,0 +1,1 @@
+"""Fréchet analysis of variance."""
