@@ -1,4 +1,4 @@
-"""The cost of 1000 resamples in fits, and what a second worker gains on a long job.
+"""The cost of resampling and of every other answer, and what a second worker gains on a long job.
 
 python benchmarks/resampling_speed.py {cost,workers}
 """
@@ -8,7 +8,9 @@ import time
 from functools import partial
 
 import numpy as np
+from answer_jobs import SECTIONS
 from calibration import Design, Matrices, draw
+from timing import peak_bytes, print_table, race
 
 import frechet_additive as fa
 from frechet_additive.inference import compare, effect_bands, term_tests
@@ -26,6 +28,12 @@ def seconds(job, clock, repeats):
 
 
 def cost():
+    resamples()
+    print()
+    answers()
+
+
+def resamples():
     print("| Rows | Groups | Matrix | Fit, ms | term_tests, fits | effect_bands, fits |")
     print("|---|---|---|---|---|---|")
     for rows, group_size, size in (300, 1, 3), (300, 1, 10), (300, 5, 10), (3000, 1, 10):
@@ -40,6 +48,21 @@ def cost():
             f"| {rows} | {'none' if groups is None else rows // group_size} | {size} × {size} "
             f"| {1000 * fit:.1f} | {tests / fit:.0f} | {bands / fit:.0f} |"
         )
+
+
+def answers():
+    header = ["Job", "Space", "n", "n / 5, ms", "n, ms", "10 n, ms", "Peak at 10 n, MB"]
+    header += ["Time, 10 n ÷ n", "Memory, 10 n ÷ n", "Yardstick", "Time ÷ yardstick at 10 n"]
+    print_table(header, (row for section in SECTIONS for row in rows_of(*section)))
+
+
+def rows_of(space, make_jobs, rows):
+    for small, usual, large in zip(*map(make_jobs, (rows // 5, rows, 10 * rows)), strict=True):
+        small.run()  # loads and compiles
+        *times, unit = race(small.run, usual.run, large.run, large.unit, budget=0.15, rounds=1)
+        before, after = peak_bytes(usual.run), peak_bytes(large.run)
+        figures = [*(1000 * x for x in times), after / 1e6, times[2] / times[1], after / before]
+        yield [large.name, space, rows, *figures, large.yardstick, times[2] / unit / large.count]
 
 
 def workers():
