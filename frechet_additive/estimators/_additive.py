@@ -30,7 +30,7 @@ from ._transports import AdditiveModel, mean_square_distance
 
 # A sum replaces the paper's composition only if it wins by this many times df / n. The ambient
 # sum has a direction more in which to fit noise.
-MARGINS = {"tangent": 0.25, "ambient": 2.0}
+MARGINS = {"tangent": 0.25, "ambient": 0.5}
 
 
 class _Fit(NamedTuple):
