@@ -2,13 +2,13 @@
 
 import warnings
 from numbers import Integral, Real
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.exceptions import ConvergenceWarning
 
-from ..geometry import AmbientFrame, Frame, frame_at
+from ..geometry import AmbientFrame, MovingFrame, frame_at
 from ..means import sample_mean
 from ..protocol import Array, SpaceLike
 from ..smoothers import (
@@ -20,32 +20,14 @@ from ..smoothers import (
     spline_smoother,
     useless_terms,
 )
-from ._backfitting import Sweep, backfit, published_sweeps
-from ._bandwidth import per_predictor
+from ._adopt.backfitting import backfit, published_sweeps
+from ._adopt.combination import Fit, best_fit, summed_fit
+from ._adopt.model import mean_square_distance
+from ._adopt.refinement import refined_sweeps
+from ._adopt.term_transport import TermTransport
 from ._base import FrechetRegressor
-from ._refinement import refined_sweeps
-from ._term_transport import TermTransport
-from ._training import Training
-from ._transports import AdditiveModel, mean_square_distance
-
-# A sum replaces the paper's composition only if it wins by this many times df / n. The ambient
-# sum has a direction more in which to fit noise.
-MARGINS = {"tangent": 0.25, "ambient": 0.5}
-
-
-class _Fit(NamedTuple):
-    model: AdditiveModel
-    freedom: Array
-    converged: bool
-    design: Design
-
-
-def _at_once(frame: Frame, smoother: AdditiveSmoother) -> _Fit:
-    """Return the fit whose terms add in a frame, which needs no sweeps."""
-    model = AdditiveModel.centred(
-        frame, smoother.design.bases, smoother.coefficients, composed=False
-    )
-    return _Fit(model, smoother.degrees_of_freedom, True, smoother.design)
+from ._input.bandwidth import per_predictor
+from ._input.training import Training
 
 
 class AdditiveFrechetRegressor(FrechetRegressor):
@@ -174,24 +156,29 @@ class AdditiveFrechetRegressor(FrechetRegressor):
         del responses
 
         # The joint fit in the tangent space starts the sweeps. In a flat space it is their end.
-        best, history = _at_once(frame, smoother), [0.0]
+        best, history = summed_fit(frame, smoother), [0.0]
         if smoother.cross.any() and self._needs_sweeps(smoother):
-            last, history, converged = self._backfit(frame, points, smoother)
-            composed = _Fit(last.model, last.degrees_of_freedom, converged, smoother.design)
+            composed, history = self._backfit(frame, points, smoother)
             if self.refine and self.compose == "auto":
-                best = self._best(composed, best, sample, points, last.fitted)
+                fits = [composed, best, *self._ambient_fits(points, sample)]
+                best = best_fit(fits, points, sample.weights)
             else:
                 best = composed
+        self._record(best, history)
+
+    def _record(self, best: Fit, history: list[float]) -> None:
         self.model_, self.converged_ = best.model, best.converged
-        self.combination_ = "composed" if geometry.flat else best.model.combination
-        self.degrees_of_freedom_ = dict(zip(self.terms_, best.freedom.tolist(), strict=True))
+        self.combination_ = "composed" if self.geometry_.flat else best.model.combination
+        self.degrees_of_freedom_ = dict(
+            zip(self.terms_, best.degrees_of_freedom.tolist(), strict=True)
+        )
         self.history_, self.n_iter_ = np.array(history), len(history)
         if not self.converged_:
             warnings.warn(
                 f"Backfitting did not converge in {self.max_iter} sweeps: the last one still "
                 f"changed the fit by {history[-1]:.3g}. Raise max_iter, or use refine=True.",
                 ConvergenceWarning,
-                stacklevel=3,
+                stacklevel=4,
             )
 
     def _bandwidths(self, sample: Sample, responses: Array) -> Array:
@@ -213,35 +200,26 @@ class AdditiveFrechetRegressor(FrechetRegressor):
         return not flat or self.geometry_.constrained or not smoother.settled
 
     def _backfit(
-        self, frame: Frame, points: Array, smoother: AdditiveSmoother
-    ) -> tuple[Sweep, list[float], bool]:
+        self, frame: MovingFrame, points: Array, smoother: AdditiveSmoother
+    ) -> tuple[Fit, list[float]]:
         weights = smoother.sample.weights
         if self.refine:
             sweeps = refined_sweeps(frame, points, smoother)
         else:
             sweeps = published_sweeps(frame, points, smoother, self.solver)
         variance = mean_square_distance(frame.geometry, weights, frame.base, points)
-        return backfit(sweeps, frame, weights, self.tol * variance, self.max_iter)
+        last, history, converged = backfit(
+            sweeps, frame, weights, self.tol * variance, self.max_iter
+        )
+        fit = Fit(last.model, smoother.design, last.degrees_of_freedom, converged, last.fitted)
+        return fit, history
 
-    def _best(
-        self, composed: _Fit, added: _Fit, sample: Sample, points: Array, fitted: Array
-    ) -> _Fit:
-        """Return the way of combining the terms that leaves the smallest squared distances."""
-
-        def loss(fitted: Array) -> float:
-            return mean_square_distance(self.geometry_, sample.weights, fitted, points)
-
-        def handicapped(fit: _Fit) -> float:
-            margin = MARGINS[fit.model.combination] * fit.freedom.sum() / len(sample)
-            return float((1 + margin) * loss(fit.model.predict(fit.design)))
-
-        fits = [composed, added]
-        if self.geometry_.embedded:
-            frame = AmbientFrame.of(self.geometry_, points, sample.weights)
-            responses = frame.coordinates(points)
-            smoother = self._smoother(sample, responses)
-            fits.append(_at_once(frame, smoother))
-        return fits[int(np.argmin([loss(fitted), *map(handicapped, fits[1:])]))]
+    def _ambient_fits(self, points: Array, sample: Sample) -> list[Fit]:
+        """Return the sum of the terms in the vector space around the space, if it has one."""
+        if not self.geometry_.embedded:
+            return []
+        frame = AmbientFrame.of(self.geometry_, points, sample.weights)
+        return [summed_fit(frame, self._smoother(sample, frame.coordinates(points)))]
 
     def _predict(self, X: Array) -> tuple[Array, None]:
         return self.model_.predict(Design(self.model_.bases, X)), None

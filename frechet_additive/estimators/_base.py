@@ -17,10 +17,10 @@ from ..geometry import find_faults, labels_of
 from ..means import resolve_solver, sample_mean
 from ..protocol import Array, Labels, Mask, SpaceLike
 from ..registry import get_space, registered
-from ._predictors import encode
-from ._table import Table
-from ._training import Training, relative_weights, responses_for
-from ._transports import mean_square_distance
+from ._adopt.model import mean_square_distance
+from ._input.predictors import encode
+from ._input.table import Table
+from ._input.training import Training, relative_weights, responses_for
 
 # Predictions are made this many numbers at a time, which bounds their working memory.
 BLOCK_ENTRIES = 1_000_000

@@ -8,8 +8,8 @@ from ..means import signed_means
 from ..protocol import Array, Mask, SpaceLike
 from ..smoothers import Whitening
 from ._base import FrechetRegressor
-from ._predictors import features_of
-from ._training import Training
+from ._input.predictors import features_of
+from ._input.training import Training
 
 
 class GlobalFrechetRegressor(FrechetRegressor):

@@ -8,10 +8,10 @@ from ..geometry import frame_at
 from ..means import sample_mean, signed_means
 from ..protocol import Array, Mask, SpaceLike
 from ..smoothers import KERNELS, choose_product_bandwidths, local_weights
-from ._bandwidth import per_predictor
 from ._base import FrechetRegressor
-from ._predictors import features_of
-from ._training import Training
+from ._input.bandwidth import per_predictor
+from ._input.predictors import features_of
+from ._input.training import Training
 
 MOST_FEATURES = 200
 REACH = 2  # bandwidths beyond the training range, after which a Gaussian fit holds its value

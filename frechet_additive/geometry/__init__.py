@@ -1,6 +1,6 @@
 """A space's abilities, resolved once, so that no caller asks what kind of space it has."""
 
-from ._frames import AmbientFrame, Frame, TangentFrame
+from ._frames import AmbientFrame, Frame, MovingFrame, TangentFrame
 from ._geometry import Geometry, TangentGeometry
 from ._landmarks import LandmarkFrame
 from ._points import as_points, check_points, find_faults, labels_of, own_ids
@@ -12,6 +12,7 @@ __all__ = [
     "Frame",
     "Geometry",
     "LandmarkFrame",
+    "MovingFrame",
     "TangentFrame",
     "TangentGeometry",
     "as_points",

@@ -27,6 +27,10 @@ class Frame(ABC):
     def points(self, coordinates: Array) -> Array:
         """Return the exponentials of coordinates, without projecting."""
 
+
+class MovingFrame(Frame):
+    """A frame that is true to the geometry at its base, so that vectors can be carried to it."""
+
     @abstractmethod
     def residuals(self, fitted: Array, observed: Array) -> Array:
         """Bring each step from ``fitted`` to ``observed`` into this frame.
@@ -36,12 +40,12 @@ class Frame(ABC):
         """
 
     @abstractmethod
-    def moved(self, base: Array, vectors: Array) -> tuple["Frame", Array]:
+    def moved(self, base: Array, vectors: Array) -> tuple["MovingFrame", Array]:
         """Return the frame at a nearby base, and ``vectors`` (k, D) carried into it."""
 
 
 @dataclass(frozen=True)
-class TangentFrame(Frame):
+class TangentFrame(MovingFrame):
     """The frame that a geometry's own ``log`` and ``exp`` give."""
 
     def coordinates(self, points: Array) -> Array:
@@ -55,7 +59,7 @@ class TangentFrame(Frame):
             return self.geometry.log(fitted, observed)
         return self.coordinates(self.geometry.transport(fitted, observed, self.base))
 
-    def moved(self, base: Array, vectors: Array) -> tuple[Frame, Array]:
+    def moved(self, base: Array, vectors: Array) -> tuple[MovingFrame, Array]:
         frame = TangentFrame(self.geometry, base)
         if self.geometry.linear:
             return frame, vectors
@@ -83,10 +87,3 @@ class AmbientFrame(Frame):
 
     def points(self, coordinates: Array) -> Array:
         return self.geometry.retract(self.centre + coordinates)
-
-    def residuals(self, fitted: Array, observed: Array) -> Array:
-        carried = self.geometry.transport(fitted, observed, self.base)
-        return np.asarray(self.geometry.embed(carried) - self.geometry.embed(self.base))
-
-    def moved(self, base: Array, vectors: Array) -> tuple[Frame, Array]:
-        return AmbientFrame(self.geometry, base, self.geometry.embed(base)), vectors

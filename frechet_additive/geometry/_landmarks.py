@@ -1,11 +1,12 @@
 """A frame for spaces that have only the three required methods."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from ..protocol import Array
-from ._frames import Frame
+from ._frames import MovingFrame
 from ._geometry import Geometry
 from ._synthetic import combine, reanchored, step_beside
 
@@ -18,7 +19,7 @@ RESIDUAL_STEP = 1 / 32
 
 
 @dataclass(frozen=True)
-class LandmarkFrame(Frame):
+class LandmarkFrame(MovingFrame):
     """Orthonormal coordinates for the span of the directions from ``base`` to ``landmarks``.
 
     Inner products come from distances, by the law of cosines. Row k of the lower triangle
@@ -50,8 +51,7 @@ class LandmarkFrame(Frame):
 
     def coordinates(self, points: Array) -> Array:
         near, squares = _shrunk(self.geometry, self.base, points)
-        marks = zip(*_shrunk(self.geometry, self.base, self.landmarks), strict=True)
-        products = np.array([_inner(self.geometry, near, squares, *mark) for mark in marks])
+        products = np.array([_inner(self.geometry, near, squares, *mark) for mark in self._marks])
         return np.ascontiguousarray(np.linalg.solve(self.factor, products).T)
 
     def points(self, coordinates: Array) -> Array:
@@ -76,6 +76,10 @@ class LandmarkFrame(Frame):
             points[rows], gaps[rows] = trial[closer], left[closer]
         return points.reshape(coordinates.shape[:-1] + geometry.shape)
 
+    @cached_property
+    def _marks(self) -> list[tuple[Array, float]]:
+        return list(zip(*_shrunk(self.geometry, self.base, self.landmarks), strict=True))
+
     def _pushed_out(self, coordinates: Array) -> Array:
         coefficients = np.linalg.solve(self.factor.T, coordinates.T)
         return combine(self.geometry, self.base, self.landmarks, coefficients, HALVINGS)
@@ -91,7 +95,7 @@ class LandmarkFrame(Frame):
         )
         return np.asarray(residuals * np.minimum(limits / np.maximum(lengths, 1e-300), 1)[:, None])
 
-    def moved(self, base: Array, vectors: Array) -> tuple[Frame, Array]:
+    def moved(self, base: Array, vectors: Array) -> tuple[MovingFrame, Array]:
         clean = reanchored(self.geometry, self.landmarks[0], base, 12)
         if np.abs(clean - base).max() < 1e-6 * np.abs(self.landmarks[0] - base).max():
             base = clean  # only rounding was shed; among distributions the way out bends

@@ -4,7 +4,7 @@ from typing import Any
 
 from ..protocol import Array, GeodesicTransportSpace, Labels, SpaceLike
 from ..registry import resolve_space
-from ._frames import Frame, TangentFrame
+from ._frames import MovingFrame, TangentFrame
 from ._geometry import ChartGeometry, FlatGeometry, Geometry, TangentGeometry
 from ._landmarks import LandmarkFrame
 from ._points import as_points, check_points, labels_of, own_ids
@@ -34,7 +34,7 @@ def geometry_for(space: GeodesicTransportSpace, example: Array) -> Geometry:
     return Geometry(space, example)
 
 
-def frame_at(geometry: Geometry, base: Array, points: Array) -> Frame:
+def frame_at(geometry: Geometry, base: Array, points: Array) -> MovingFrame:
     """Return a frame at ``base`` that spans the directions of ``points``."""
     if geometry.has_log:
         return TangentFrame(geometry, base)

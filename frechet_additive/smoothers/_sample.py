@@ -54,6 +54,14 @@ class Sample:
         ranked = np.lexsort([np.vecdot(responses, responses), *self.X.T])
         return np.random.default_rng(0).permutation(ranked)
 
+    def typical_rows(self, count: int) -> Array:
+        """Return so many rows of X, drawn evenly by weight, whatever the order they came in."""
+        mixture = np.random.default_rng(0).normal(size=self.X.shape[1])
+        spans = np.ptp(self.X, axis=0)
+        order = np.argsort(self.X @ (mixture / np.where(spans > 0, spans, 1)))
+        places = self.weights[order].cumsum().searchsorted((np.arange(count) + 0.49) / count)
+        return np.asarray(self.X[order[places]])
+
     def folds(self, responses: Array, count: int) -> Array:
         """Return the fold of each row. A group is never split."""
         if self.groups is None:

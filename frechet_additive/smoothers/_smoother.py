@@ -74,6 +74,10 @@ class AdditiveSmoother(ABC):
     def at_nodes(self, term: int) -> NodeSmoother:
         """Return the smoother of one term alone."""
 
+    def in_full_rank(self) -> Self:
+        """Return the smoother that treats all directions of the responses alike."""
+        return self
+
     def retuned(self, responses: Array) -> Self:
         """Return the smoother for responses that have changed. By default it stays as it is."""
         return self

@@ -4,7 +4,7 @@ import numpy as np
 
 import frechet_additive as fa
 from frechet_additive.smoothers import Modes, Sample, Term
-from frechet_additive.smoothers._group_fit import GroupFits
+from frechet_additive.smoothers._splines.group_fit import GroupFits
 
 
 def test_the_fit_is_generalised_least_squares(rng):

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..errors import name_row
-from ..geometry import Geometry, resolve_geometry
-from ..protocol import Array, SpaceLike
-from ..smoothers import Kind, Sample, Term
-from ._ids import match_ids
-from ._predictors import Predictor, encode, infer_predictors
-from ._table import Table, ids_of
+from ...errors import name_row
+from ...geometry import Geometry, resolve_geometry
+from ...protocol import Array, SpaceLike
+from ...smoothers import Kind, Sample, Term
+from .ids import match_ids
+from .predictors import Predictor, encode, infer_predictors
+from .table import Table, ids_of
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..protocol import Array
+from ...protocol import Array
 
 
 def per_predictor(bandwidth: Any, kinds: dict[Any, Any]) -> Array:

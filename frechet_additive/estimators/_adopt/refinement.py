@@ -8,16 +8,17 @@ average moves the base point.
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._blocks import row_blocks
-from ..geometry import Frame
-from ..protocol import Array
-from ..smoothers import AdditiveSmoother
-from ._backfitting import Sweep
-from ._transports import AdditiveModel
+from ..._blocks import row_batches
+from ...geometry import MovingFrame
+from ...protocol import Array
+from ...smoothers import AdditiveSmoother
+from .backfitting import Sweep
+from .head_start import head_start
+from .model import AdditiveModel
 
 STEPS = (1.0, 0.3)
 # Shares of the fit's sampling variance. A sweep that gains more than RETUNING has outdated the
@@ -50,11 +51,18 @@ class _Iterate(NamedTuple):
     target: _State
 
 
-def refined_sweeps(frame: Frame, points: Array, smoother: AdditiveSmoother) -> Iterator[Sweep]:
+def refined_sweeps(
+    frame: MovingFrame, points: Array, smoother: AdditiveSmoother
+) -> Iterator[Sweep]:
     """Yield composed models, from the tangent fit on, for as long as their penalised loss falls."""
-    weights, cross = smoother.sample.weights, smoother.cross
-    current = _evaluate(frame, points, smoother, _State(np.zeros(cross.shape[1]), cross))
-    gain = np.inf
+    weights, offset, gain = smoother.sample.weights, np.zeros(smoother.cross.shape[1]), np.inf
+    if start := head_start(frame, smoother):
+        offset, change = start
+        responses = frame.coordinates(points)
+        smoother.design.add_times(responses, change)
+        smoother, gain = smoother.retuned(responses), 0.0
+        del responses  # as large as the data
+    current = _evaluate(frame, points, smoother, _State(offset, smoother.cross))
     yield Sweep(current.model, current.fitted, smoother.degrees_of_freedom)
     while True:
         sampling_variance = current.loss * (1 + smoother.degrees_of_freedom.sum()) / len(weights)
@@ -81,20 +89,30 @@ def refined_sweeps(frame: Frame, points: Array, smoother: AdditiveSmoother) -> I
         yield Sweep(current.model, current.fitted, smoother.degrees_of_freedom, settled)
 
 
-def _evaluate(frame: Frame, points: Array, smoother: AdditiveSmoother, state: _State) -> _Iterate:
+def _evaluate(
+    frame: MovingFrame, points: Array, smoother: AdditiveSmoother, state: _State
+) -> _Iterate:
     weights, coefficients = smoother.sample.weights, smoother.solve(state.cross)
-    moved, carried = frame.moved(frame.geometry.project(frame.points(state.offset)), coefficients)
-    model = AdditiveModel.centred(moved, smoother.design.bases, carried, composed=True)
-    fitted = model.predict(smoother.design)
+    model = AdditiveModel.about(frame, state.offset, smoother.design.bases, coefficients)
+    fitted, design = np.empty_like(points), smoother.design
+
+    def residual_sums(blocks: list[slice]) -> list[Any]:
+        """Fit some rows, and return their part of the loss, the mean residual and its BᵀWZ."""
+        loss, offset, cross = 0.0, np.zeros_like(state.offset), np.zeros_like(state.cross)
+        for rows in blocks:
+            fitted[rows] = model.predict_rows(design, rows)
+            residuals = frame.residuals(fitted[rows], points[rows])
+            loss += weights[rows] @ np.vecdot(residuals, residuals)
+            offset += weights[rows] @ residuals
+            cross += design.cross(weights, residuals, rows)
+        return [loss, offset, cross]
+
+    parts = frame.geometry.each(residual_sums, row_batches(len(points), points[0].size))
+    loss, offset, cross = map(sum, zip(*parts, strict=True))
     explained = smoother.gram @ coefficients
-    loss, offset, cross = 0.0, state.offset.copy(), explained.copy()
-    for rows in row_blocks(len(points), len(offset)):
-        residuals = frame.residuals(fitted[rows], points[rows])
-        loss += weights[rows] @ np.vecdot(residuals, residuals)
-        offset += weights[rows] @ residuals
-        cross += smoother.design.cross(weights, residuals, rows)
+    target = _State(state.offset + offset, explained + cross)
     penalty = np.vdot(coefficients, state.cross - explained)  # ⟨f, z − f⟩, for any smoother f = Sz
-    return _Iterate(state, coefficients, model, fitted, loss, loss + penalty, _State(offset, cross))
+    return _Iterate(state, coefficients, model, fitted, loss, loss + penalty, target)
 
 
 def _size(smoother: AdditiveSmoother, coefficients: Array) -> float:
@@ -103,11 +121,16 @@ def _size(smoother: AdditiveSmoother, coefficients: Array) -> float:
 
 
 def _partial_residuals(
-    frame: Frame, points: Array, smoother: AdditiveSmoother, current: _Iterate
+    frame: MovingFrame, points: Array, smoother: AdditiveSmoother, current: _Iterate
 ) -> Array:
     """Return the sum of all terms and the residual, centred."""
-    working = smoother.design.times(current.coefficients)
-    for rows in row_blocks(*working.shape):
-        working[rows] += frame.residuals(current.fitted[rows], points[rows])
-    working -= smoother.sample.weights @ working
+    working = np.empty((len(points), current.coefficients.shape[1]))
+    centre = current.target.offset - current.state.offset  # the terms themselves average to zero
+
+    def fill(blocks: list[slice]) -> None:
+        for rows in blocks:
+            working[rows] = frame.residuals(current.fitted[rows], points[rows]) - centre
+            smoother.design.add_times(working[rows], current.coefficients, rows=rows)
+
+    frame.geometry.each(fill, row_batches(len(points), points[0].size))
     return working

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..protocol import Array
-from ._product_kernel import local_weights
-from ._sample import Sample
+from ...protocol import Array
+from .._sample import Sample
+from .product_kernel import local_weights
 
 # Cross-validation is quadratic in the rows that it uses.
 MOST_ROWS = 1500

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from .._compile import compiled
-from ..protocol import Array
-from ._bases import Spline
-from ._design import Design, slices
-from ._local_linear import node_weights
-from ._sample import Sample
-from ._terms import Term
+from ..._compile import compiled
+from ...protocol import Array
+from .._bases import Spline
+from .._design import Design, slices
+from .._sample import Sample
+from .._terms import Term
+from .smoother import node_weights
 
 FOLDS = 5
 CANDIDATES = 14

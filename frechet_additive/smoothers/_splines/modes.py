@@ -9,11 +9,11 @@ import numpy as np
 from scipy.linalg import null_space
 from scipy.linalg.lapack import dsygvd
 
-from .._compile import compiled
-from ..protocol import Array, Mask
-from ._bases import Basis, Spline
-from ._design import Design, slices
-from ._sample import Sample
+from ..._compile import compiled
+from ...protocol import Array, Mask
+from .._bases import Basis, Spline
+from .._design import Design, slices
+from .._sample import Sample
 
 DENSE_SIZE = 100  # beyond so many columns, a product is faster term by term
 

@@ -9,8 +9,8 @@ Donoho (2017), with each direction's own measured variance in place of white noi
 import numpy as np
 from scipy.linalg.lapack import dsyevd
 
-from ..protocol import Array
-from ._reml import RESOLUTION
+from ...protocol import Array
+from .reml import RESOLUTION
 
 # A remainder that would keep less than this share of itself is dropped.
 SMALLEST_SHARE = 0.15

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..geometry import Frame
-from ..means import sample_mean
-from ..protocol import Array
-from ..smoothers import AdditiveSmoother, Design
-from ._node_means import NodeMeans
-from ._transports import AdditiveModel, mean_square_distance
+from ...geometry import Frame
+from ...means import sample_mean
+from ...protocol import Array
+from ...smoothers import AdditiveSmoother, Design
+from .model import AdditiveModel, mean_square_distance
+from .node_means import NodeMeans
 
 
 class Sweep(NamedTuple):

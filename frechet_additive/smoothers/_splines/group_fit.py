@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..protocol import Array
-from ._dependence import MEASURED_MODES, Dependence
-from ._modes import Modes
+from ...protocol import Array
+from .dependence import MEASURED_MODES, Dependence
+from .modes import Modes
 
 # Some weight always stays between the groups, where a predictor may have all its variation.
 MOST_DISCOUNT = 0.999

@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..geometry import as_points, check_points
-from ..protocol import Array
-from ..smoothers import Design
-from ._predictors import Predictor
-from ._transports import AdditiveModel
+from ...geometry import as_points, check_points
+from ...protocol import Array
+from ...smoothers import Design
+from .._input.predictors import Predictor
+from .model import AdditiveModel
 
 
 class TermTransport:

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from .._blocks import row_blocks
-from .._compile import compiled
-from ..protocol import Array
-from ._design import scattered_sums
-from ._modes import Modes
+from ..._blocks import row_blocks
+from ..._compile import compiled
+from ...protocol import Array
+from .._design import scattered_sums
+from .modes import Modes
 
 # Dependence is measured on each term's smoothest modes, where a fit spends most of its freedom.
 MEASURED_MODES = 4

@@ -3,12 +3,12 @@
 import numpy as np
 from scipy.special import chdtrc
 
-from ..protocol import Array
-from ._directions import principal_directions
-from ._group_fit import GroupFits
-from ._modes import Modes
-from ._reml import RESOLUTION, Penalties
-from ._sample import Sample
+from ...protocol import Array
+from .._sample import Sample
+from .directions import principal_directions
+from .group_fit import GroupFits
+from .modes import Modes
+from .reml import RESOLUTION, Penalties
 
 # The expected number of useless terms kept, and the largest chance of keeping any given one.
 FALSE_TERMS = 0.3

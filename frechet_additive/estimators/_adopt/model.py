@@ -4,20 +4,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._blocks import row_blocks
-from ..geometry import AmbientFrame, Frame, Geometry
-from ..protocol import Array
-from ..smoothers import Basis, Design
+from ..._blocks import row_batches
+from ...geometry import AmbientFrame, Frame, Geometry, MovingFrame
+from ...protocol import Array
+from ...smoothers import Basis, Design
 
 
 def mean_square_distance(geometry: Geometry, weights: Array, a: Array, b: Array) -> float:
     """Return Σ w d²(a, b), for points b and as many points a, or one."""
 
-    def part(rows: slice) -> float:
-        distances = geometry.distance(a if a.ndim < b.ndim else a[rows], b[rows])
-        return float(weights[rows] @ distances**2)
+    def part(blocks: list[slice]) -> float:
+        pairs = ((a if a.ndim < b.ndim else a[rows], b[rows], weights[rows]) for rows in blocks)
+        return sum(float(w @ geometry.distance(first, second) ** 2) for first, second, w in pairs)
 
-    return sum(geometry.each(part, row_blocks(len(b), b[0].size)))
+    return sum(geometry.each(part, row_batches(len(b), b[0].size)))
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,14 @@ class AdditiveModel:
             frame, bases, coefficients, np.repeat(frame.base[None], len(bases), axis=0), composed
         )
 
+    @classmethod
+    def about(
+        cls, frame: MovingFrame, offset: Array, bases: tuple[Basis, ...], coefficients: Array
+    ) -> "AdditiveModel":
+        """Return the composed model of such terms, carried to a base point at an offset (D,)."""
+        moved, carried = frame.moved(frame.geometry.project(frame.points(offset)), coefficients)
+        return cls.centred(moved, bases, carried, composed=True)
+
     @property
     def combination(self) -> str:
         """How the terms combine: "composed", or by a sum in the "tangent" or "ambient" space."""
@@ -61,10 +69,11 @@ class AdditiveModel:
         geometry = self.frame.geometry
         predictions = np.empty((len(design), *geometry.shape))
 
-        def fill(rows: slice) -> None:
-            predictions[rows] = self.predict_rows(design, rows)
+        def fill(blocks: list[slice]) -> None:
+            for rows in blocks:
+                predictions[rows] = self.predict_rows(design, rows)
 
-        geometry.each(fill, row_blocks(len(design), self.frame.base.size))
+        geometry.each(fill, row_batches(len(design), self.frame.base.size))
         return predictions
 
     def predict_rows(self, design: Design, rows: slice) -> Array:

@@ -9,14 +9,14 @@ import numpy as np
 from scipy.linalg.blas import dtrsm
 from scipy.linalg.lapack import dgetrf, dgetrs, dpstrf
 
-from .._blocks import row_blocks
-from .._compile import compiled
-from ..protocol import Array
-from ._bases import Basis, Spline
-from ._design import Design, slices
-from ._sample import Sample
-from ._smoother import AdditiveSmoother, NodeSmoother
-from ._terms import Periodic, Term
+from ..._blocks import row_blocks
+from ..._compile import compiled
+from ...protocol import Array
+from .._bases import Basis, Spline
+from .._design import Design, slices
+from .._sample import Sample
+from .._smoother import AdditiveSmoother, NodeSmoother
+from .._terms import Periodic, Term
 
 # Binning and interpolation both err by the square of the spacing over the bandwidth.
 NODES_PER_BANDWIDTH = 14

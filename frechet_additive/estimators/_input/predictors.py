@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..errors import name_row, name_some
-from ..limits import MAX_CATEGORY_LEVELS
-from ..protocol import Array, Labels
-from ..smoothers import Kind, features, parse_kind
-from ._table import Table, content_of
+from ...errors import name_row, name_some
+from ...limits import MAX_CATEGORY_LEVELS
+from ...protocol import Array, Labels
+from ...smoothers import Kind, features, parse_kind
+from .table import Table, content_of
 
 
 @dataclass(frozen=True)

@@ -1,18 +1,19 @@
 """Penalised cubic splines whose size, smoothing and rank are chosen from the data."""
 
+from copy import copy
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..protocol import Array
-from ._bases import Spline
-from ._dependence import Dependence
-from ._design import Design
-from ._directions import bands, principal_directions, shrinkage
-from ._modes import Modes
-from ._reml import RESOLUTION, Penalties
-from ._sample import Sample
-from ._smoother import AdditiveSmoother, NodeSmoother
+from ...protocol import Array
+from .._bases import Spline
+from .._design import Design
+from .._sample import Sample
+from .._smoother import AdditiveSmoother, NodeSmoother
+from .dependence import Dependence
+from .directions import bands, principal_directions, shrinkage
+from .modes import Modes
+from .reml import RESOLUTION, Penalties
 
 MOST_PIECES = 128
 NODES_PER_PIECE = 6
@@ -106,6 +107,12 @@ class SplineSmoother(AdditiveSmoother):
                 solution if band.directions is None else np.dot(solution, band.directions.T)
             )
         return coefficients
+
+    def in_full_rank(self) -> "SplineSmoother":
+        plain = copy(self)
+        plain.bands = [self.pilot] if self.pilot else []
+        vars(plain).pop("coefficients", None)
+        return plain
 
     def retuned(self, responses: Array) -> "SplineSmoother":
         return SplineSmoother(self.penalties, self._dependence, responses, self.low_rank, self)

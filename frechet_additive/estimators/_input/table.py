@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import check_array
 
-from ..errors import name_some
-from ..geometry import own_ids
-from ..protocol import Labels
+from ...errors import name_some
+from ...geometry import own_ids
+from ...protocol import Labels
 
 # What each kind of NumPy type holds.
 CONTENTS = dict.fromkeys("iuf", "numbers") | dict.fromkeys("mM", "dates") | {"b": "labels"}

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import DTypeLike
 
-from .._compile import compiled
-from ..protocol import Array, Mask
+from ..._compile import compiled
+from ...protocol import Array, Mask
 
 KERNELS = ("gaussian", "epanechnikov")
 # A Gaussian weight this far below a query's largest is zero, so that none is ever subnormal.

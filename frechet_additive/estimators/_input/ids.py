@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from .._phrases import quoted
-from ..errors import name_some
-from ..protocol import Array
+from ..._phrases import quoted
+from ...errors import name_some
+from ...protocol import Array
 
 
 def match_ids(x_ids: Iterable[Any], y_ids: Iterable[Any]) -> Array:

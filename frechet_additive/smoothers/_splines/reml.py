@@ -8,9 +8,9 @@ frequency κ. Each term sees its modes with all other modes integrated out, scor
 import numpy as np
 from scipy.linalg.lapack import dpotrf, dtrtri
 
-from .._compile import compiled
-from ..protocol import Array
-from ._modes import Modes
+from ..._compile import compiled
+from ...protocol import Array
+from .modes import Modes
 
 ORDERS = np.arange(1, 5)
 CUTOFFS = np.geomspace(0.2, 600, 56)

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 from scipy.interpolate import make_interp_spline
 
-from ..errors import NoFrechetMeanError
-from ..geometry import Frame
-from ..means import signed_means
-from ..protocol import Array
-from ..smoothers import NodeSmoother, Spline
+from ...errors import NoFrechetMeanError
+from ...geometry import Frame
+from ...means import signed_means
+from ...protocol import Array
+from ...smoothers import NodeSmoother, Spline
 
 NODES_AT_ONCE = 32
 FIRST_SENSITIVITY = 0.03

@@ -1,0 +1,1 @@
+"""The additive model, and the sweeps that fit it."""

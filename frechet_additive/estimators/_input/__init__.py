@@ -1,0 +1,1 @@
+"""The checks at the public boundary, from the arguments of ``fit`` to a ``Training``."""

@@ -1,0 +1,1 @@
+"""Local-linear weights, for one term and for all predictors at once, and their bandwidths."""
