@@ -14,13 +14,15 @@ from .model import AdditiveModel
 
 SHARE = 0.1
 ROWS_PER_COEFFICIENT = 20
-MOST_STEPS = 8
+# No loss guides these steps, so they stop short: the sweeps cannot undo a step past the best fit.
+STEPS = (1.0, 0.5)
 
 
 def head_start(frame: MovingFrame, smoother: AdditiveSmoother) -> tuple[Array, Array] | None:
     """Return the base point's offset (D,) and the change (K, D) of the tangent fit's coefficients.
 
-    With them the composed model comes near that fit. Few rows, or no chart, give no head start.
+    With them the composed model comes near that fit. There is no head start with few rows,
+    without a chart, or if the steps do not shrink.
     """
     count = int(SHARE * len(smoother.sample))
     if not frame.geometry.linear or count < ROWS_PER_COEFFICIENT * smoother.design.size:
@@ -29,19 +31,12 @@ def head_start(frame: MovingFrame, smoother: AdditiveSmoother) -> tuple[Array, A
     weights, smoother = np.full(count, 1 / count), smoother.in_full_rank()
     start = smoother.solve(smoother.cross)
     points = frame.points(design.times(start))
-    offset, change, previous = np.zeros(start.shape[1]), np.zeros_like(start), np.inf
-    for _ in range(MOST_STEPS):
+    offset, change, lengths = np.zeros(start.shape[1]), np.zeros_like(start), []
+    for share in STEPS:
         model = AdditiveModel.about(frame, offset, design.bases, start + change)
         residuals = frame.residuals(model.predict(design), points)
         shift = weights @ residuals
         step = smoother.solve(design.cross(weights, residuals - shift))
-        length = shift @ shift + np.vdot(step, smoother.gram @ step)
-        error = (
-            weights @ np.vecdot(residuals, residuals) * smoother.degrees_of_freedom.sum() / count
-        )
-        if not length < previous:
-            break
-        offset, change, previous = offset + shift, change + step, length
-        if length < error / 2:  # of taking only these rows
-            break
-    return offset, change
+        offset, change = offset + share * shift, change + share * step
+        lengths.append(shift @ shift + np.vdot(step, smoother.gram @ step))
+    return (offset, change) if lengths[-1] < lengths[0] / 4 else None
