@@ -1,12 +1,12 @@
 """The vectors in which an additive model's errors are linear, and the way back to its space."""
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, cast
 
 import numpy as np
 
 from ...estimators import AdditiveModel
-from ...geometry import AmbientFrame, Frame, frame_at
+from ...geometry import AmbientFrame, Frame, MovingFrame, frame_at
 from ...protocol import Array
 from ...smoothers import Design
 from .sampling_error import SamplingError
@@ -48,7 +48,7 @@ class Linearisation:
 
     def residuals(self, places: Array, observed: Array) -> Array:
         """Return the vectors from places to working points."""
-        return self.frame.residuals(places, observed)
+        return cast(MovingFrame, self.frame).residuals(places, observed)
 
     def slope(self, places: Array, observed: Array) -> float:
         """Return the share of a move of the places by which the residuals shrink, on average.
