@@ -8,14 +8,15 @@ import numpy as np
 from ..protocol import Array, GeodesicTransportSpace, Labels, Quantity
 from ._bases.choice import MetricChoice
 from ._bases.flat import FlatSpace
-from ._bases.matrices import (
-    CONSTRAINT_TOLERANCE,
-    REPAIR_FLOOR,
-    PositiveDefiniteMatrices,
-    SemidefiniteMatrices,
-)
+from ._bases.matrices import REPAIR_ADVICE, REPAIR_FLOOR, definiteness_fault, semidefiniteness_fault
 from ._kernels.matrix_functions import logarithm
-from ._kernels.screening import RANK_TOLERANCE, indefinite
+from ._kernels.screening import (
+    BARELY_INDEFINITE,
+    INDEFINITE,
+    NEAR_SINGULAR,
+    NOT_UNIT_DIAGONAL,
+    breaks,
+)
 from ._kernels.symmetric import as_stack, diagonals, from_triangle, symmetrise, to_triangle
 from ._kernels.unit_diagonal import nearest_correlation, unit_exponential
 
@@ -46,8 +47,9 @@ class _OffDiagonal(FlatSpace):
         """Return the closest correlation matrices."""
         stack = symmetrise(as_stack(points))
         diagonals(stack)[:] = 1
-        outside = indefinite(stack, RANK_TOLERANCE)
-        stack[outside] = nearest_correlation(stack[outside])
+        (outside,) = breaks(stack, BARELY_INDEFINITE).nonzero()
+        if len(outside):
+            stack[outside] = nearest_correlation(stack[outside])
         return np.clip(stack, -1, 1).reshape(np.shape(points))
 
 
@@ -76,21 +78,6 @@ class Correlation(MetricChoice):
     def __init__(self, metric: str = "off_log") -> None:
         super().__init__(metric)
 
-    def faults(self, points: Array) -> dict[int, str]:
-        """Name the matrices that are not correlation matrices of the rank the metric needs."""
-        asymmetric = super().faults(points)
-        cone = PositiveDefiniteMatrices() if self.metric == "off_log" else SemidefiniteMatrices()
-        found = cone.faults(points)
-        gaps = np.abs(diagonals(points) - 1)
-        for row in np.flatnonzero(gaps.max(axis=1) > CONSTRAINT_TOLERANCE):
-            column = gaps[row].argmax()
-            found[int(row)] = (
-                f"is not a correlation matrix: diagonal entry {column} is "
-                f"{points[row, column, column]:.7g}, not 1. Divide a covariance matrix by its "
-                'standard deviations, or repair it with invalid="nearest" in fa.responses.'
-            )
-        return found | asymmetric
-
     def describe(self, points: Array, labels: Labels) -> list[Quantity]:
         """Return the correlation of each pair, and the Cholesky factors."""
         wanted = "correlation", "Cholesky factor"
@@ -105,3 +92,16 @@ class Correlation(MetricChoice):
             repaired[np.linalg.eigvalsh(repaired)[..., 0] < REPAIR_FLOOR] *= 1 - REPAIR_FLOOR
             diagonals(repaired)[:] = 1
         return repaired
+
+    def _conditions(self) -> int:
+        return NOT_UNIT_DIAGONAL | (NEAR_SINGULAR if self.metric == "off_log" else INDEFINITE)
+
+    def _explain(self, matrix: Array, flags: int) -> str | None:
+        if flags & NOT_UNIT_DIAGONAL:
+            column = np.abs(matrix.diagonal() - 1).argmax()
+            return (
+                f"is not a correlation matrix: diagonal entry {column} is "
+                f"{matrix[column, column]:.7g}, not 1. Divide a covariance matrix by its "
+                f"standard deviations, or {REPAIR_ADVICE}"
+            )
+        return (definiteness_fault if flags & NEAR_SINGULAR else semidefiniteness_fault)(matrix)

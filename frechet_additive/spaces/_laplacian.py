@@ -8,12 +8,14 @@ import numpy as np
 from ..errors import name_some
 from ..protocol import Array, GeodesicTransportSpace, Labels, Quantity
 from ._bases.choice import MetricChoice
-from ._bases.matrices import CONSTRAINT_TOLERANCE, REPAIR_FLOOR
+from ._bases.matrices import REPAIR_FLOOR
 from ._frobenius import Entrywise
 from ._kernels.nearest_connected import nearest_connected
-from ._kernels.nearest_laplacian import edge_weights, from_edge_weights, nearest_laplacian
+from ._kernels.nearest_laplacian import nearest_laplacian
+from ._kernels.networks import edge_weights, from_edge_weights
+from ._kernels.screening import DISCONNECTED, NEGATIVE_EDGE, UNBALANCED, breaks
 from ._kernels.symmetric import diagonals
-from ._pseudo_inverse import PseudoInverse, lacks_rank
+from ._pseudo_inverse import PseudoInverse
 
 
 class Laplacian(MetricChoice):
@@ -63,23 +65,12 @@ class Laplacian(MetricChoice):
 
     def faults(self, points: Array) -> dict[int, str]:
         """Name the matrices that are not Laplacians, or not connected where the metric needs it."""
-        asymmetric = super().faults(points)
-        found = {} if self.metric == "frobenius" else _connection_faults(points)
-        allowed = CONSTRAINT_TOLERANCE * np.abs(points).max(axis=(1, 2))
-        weights, sums = edge_weights(points), points.sum(axis=2)
-        for row in np.flatnonzero((weights.min(axis=(1, 2)) < -allowed) & (not self.signed)):
-            i, j = divmod(weights[row].argmin(), points.shape[1])
-            found[int(row)] = (
-                f"is not a graph Laplacian: the edge between nodes {i} and {j} has the negative "
-                f"weight {weights[row, i, j]:.3g}. Correct it, or pass signed=True."
+        if self.metric != "frobenius" and points.shape[1:] == (1, 1):
+            raise ValueError(
+                'The "bures_wasserstein" metric needs networks of at least 2 nodes. '
+                'Use "frobenius".'
             )
-        for row in np.flatnonzero(np.abs(sums).max(axis=1) > allowed):
-            node = np.abs(sums[row]).argmax()
-            found[int(row)] = (
-                f"is not a graph Laplacian: row {node} sums to {sums[row, node]:.3g}, not 0. "
-                "Convert adjacency matrices and edge lists with fa.responses."
-            )
-        return found | asymmetric
+        return super().faults(points)
 
     def describe(self, points: Array, labels: Labels) -> list[Quantity]:
         """Return the weight of each edge, and the total weight at each node."""
@@ -94,7 +85,7 @@ class Laplacian(MetricChoice):
         if self.metric == "frobenius":
             return repaired
         weights = edge_weights(repaired)
-        faint = REPAIR_FLOOR * weights.mean(axis=(-2, -1)) * lacks_rank(repaired)
+        faint = REPAIR_FLOOR * weights.mean(axis=(-2, -1)) * breaks(repaired, DISCONNECTED)
         weights += self.per_point(faint)
         diagonals(weights)[:] = 0
         return from_edge_weights(weights)
@@ -104,23 +95,33 @@ class Laplacian(MetricChoice):
             nearest_laplacian(points) if self.metric == "frobenius" else nearest_connected(points)
         )
 
+    def _conditions(self) -> int:
+        connection = 0 if self.metric == "frobenius" else DISCONNECTED
+        return UNBALANCED | (0 if self.signed else NEGATIVE_EDGE) | connection
 
-def _connection_faults(points: Array) -> dict[int, str]:
+    def _explain(self, matrix: Array, flags: int) -> str:
+        if flags & UNBALANCED:
+            sums = matrix.sum(axis=1)
+            node = np.abs(sums).argmax()
+            return (
+                f"is not a graph Laplacian: row {node} sums to {sums[node]:.3g}, not 0. "
+                "Convert adjacency matrices and edge lists with fa.responses."
+            )
+        if flags & NEGATIVE_EDGE:
+            i, j = divmod(edge_weights(matrix).argmin(), len(matrix))
+            return (
+                f"is not a graph Laplacian: the edge between nodes {i} and {j} has the negative "
+                f"weight {-matrix[i, j]:.3g}. Correct it, or pass signed=True."
+            )
+        cause = _disconnection(matrix)
+        return f'{cause}. Drop the row or the loose nodes, or use metric="frobenius".'
+
+
+def _disconnection(laplacian: Array) -> str:
     from scipy.sparse.csgraph import connected_components
 
-    if points.shape[1] < 2:
-        raise ValueError(
-            'The "bures_wasserstein" metric needs networks of at least 2 nodes. Use "frobenius".'
-        )
-    found = {}
-    for row in np.flatnonzero(lacks_rank(points)):
-        count, parts = connected_components(points[row] != 0, directed=False)
-        apart = np.flatnonzero(parts != np.bincount(parts).argmax())
-        cause = (
-            f"is a disconnected network: it has {count} parts, and the largest lacks node "
-            f"{name_some(apart)}"
-            if count > 1
-            else "is all but disconnected: its edges are too uneven, or too negative, to invert"
-        )
-        found[int(row)] = f'{cause}. Drop the row or the loose nodes, or use metric="frobenius".'
-    return found
+    count, parts = connected_components(laplacian != 0, directed=False)
+    if count == 1:
+        return "is all but disconnected: its edges are too uneven, or too negative, to invert"
+    apart = name_some(np.flatnonzero(parts != np.bincount(parts).argmax()))
+    return f"is a disconnected network: it has {count} parts, and the largest lacks node {apart}"

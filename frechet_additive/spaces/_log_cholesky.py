@@ -1,15 +1,15 @@
 """Positive definite matrices under the log-Cholesky metric (Lin 2019)."""
 
-import math
-
 import numpy as np
 
 from .._compile import compiled
 from ..protocol import Array
 from ._bases.flat import FlatSpace
 from ._bases.matrices import PositiveDefiniteMatrices
-from ._kernels.screening import cholesky_into
-from ._kernels.symmetric import as_stack
+from ._kernels.cholesky import factor
+from ._kernels.matrix_algebra import NOT_POSITIVE_DEFINITE
+from ._kernels.simd import WIDTH, as_lanes, load, store, workspace
+from ._kernels.symmetric import as_stack, triangle_rows
 
 # The share of a variable's variance that the variables before it must leave unexplained.
 SOUND_PIVOT = 1e-7
@@ -31,42 +31,52 @@ class LogCholesky(FlatSpace, PositiveDefiniteMatrices):
     def to_chart(self, points: Array) -> Array:
         """Return coordinates (..., m (m + 1) / 2)."""
         coordinates = _log_factors(as_stack(points))
-        return coordinates.reshape(*np.shape(points)[:-2], coordinates.shape[1])
+        return coordinates.reshape(*np.shape(points)[:-2], coordinates.shape[-1])
 
     def from_chart(self, coordinates: Array) -> Array:
         """Return matrices (..., m, m)."""
-        size = math.isqrt(2 * coordinates.shape[-1])
-        rows, columns = np.tril_indices(size)
-        factors = np.zeros((*coordinates.shape[:-1], size, size))
-        factors[..., rows, columns] = coordinates
-        factors[..., range(size), range(size)] = np.exp(coordinates[..., rows == columns])
-        return np.asarray(factors @ factors.mT)
+        rows, size = triangle_rows(coordinates)
+        return _products(rows, size).reshape(*coordinates.shape[:-1], size, size)
 
-    def faults(self, points: Array) -> dict[int, str]:
-        """Name the invalid matrices. One with a sound factor is valid at any condition number."""
-        found = super().faults(points)
-        factor = np.zeros(points.shape[1:])
-        for row in [row for row, fault in found.items() if fault.startswith("is singular")]:
-            matrix = np.ascontiguousarray(points[row], dtype=float)
-            if cholesky_into(matrix, 0.0, factor) and np.all(
-                factor.diagonal() ** 2 > SOUND_PIVOT * matrix.diagonal()
-            ):
-                del found[row]
-        return found
+    def _explain(self, matrix: Array, flags: int) -> str | None:
+        """Clear a matrix with a sound factor, which is valid at any condition number."""
+        lower = matrix.copy()
+        if factor(lower) and np.all(lower.diagonal() ** 2 > SOUND_PIVOT * matrix.diagonal()):
+            return None
+        return super()._explain(matrix, flags)
 
 
 @compiled
 def _log_factors(stack: Array) -> Array:
     count, size, _ = stack.shape
-    coordinates = np.empty((count, size * (size + 1) // 2))
-    factor = np.empty((size, size))
-    for row in range(count):
-        if not cholesky_into(stack[row], 0.0, factor):
-            raise ValueError("A matrix is not positive definite. The space's faults() names it.")
-        start = 0
+    coordinates = np.empty((count, 1, size * (size + 1) // 2))
+    block, listed = workspace(size, size), workspace(1, coordinates.shape[2])
+    lower, entries = as_lanes(block), as_lanes(listed)[0]
+    for first in range(0, count, WIDTH):
+        load(stack, first, block)
+        if np.any(1 - factor(lower)):
+            raise ValueError(NOT_POSITIVE_DEFINITE)
         for i in range(size):
+            start = i * (i + 1) // 2
             for j in range(i):
-                coordinates[row, start + j] = factor[i, j]
-            coordinates[row, start + i] = np.log(factor[i, i])
-            start += i + 1
+                entries[start + j] = lower[i, j]
+            entries[start + i] = np.log(lower[i, i])
+        store(listed, coordinates, first)
     return coordinates
+
+
+@compiled
+def _products(coordinates: Array, size: int) -> Array:
+    stack, lower = np.empty((len(coordinates), size, size)), np.empty((size, size))
+    for row in range(len(stack)):
+        for i in range(size):
+            start = i * (i + 1) // 2
+            for j in range(i):
+                lower[i, j] = coordinates[row, start + j]
+            lower[i, i] = np.exp(coordinates[row, start + i])
+            for j in range(i + 1):
+                total = 0.0
+                for k in range(j + 1):
+                    total += lower[i, k] * lower[j, k]
+                stack[row, i, j] = stack[row, j, i] = total
+    return stack

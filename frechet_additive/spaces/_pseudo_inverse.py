@@ -11,12 +11,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..protocol import Array, Mask
+from ..protocol import Array
 from ._bases.space import Space
 from ._kernels.matrix_algebra import algebra_for
-from ._kernels.nearest_laplacian import edge_weights, from_edge_weights
-from ._kernels.screening import RANK_TOLERANCE, indefinite
-from ._kernels.symmetric import as_stack, symmetrise
+from ._kernels.networks import complement, restrict
+from ._kernels.symmetric import symmetrise
 
 
 class PseudoInverse(Space):
@@ -25,6 +24,7 @@ class PseudoInverse(Space):
     point_ndim = 2
     isometric_log = True
     unique_means = True
+    thread_safe = True
 
     def distance(self, a: Array, b: Array) -> Array:
         """Return the Bures-Wasserstein distance between the pseudo-inverses."""
@@ -63,31 +63,11 @@ class PseudoInverse(Space):
         return np.asarray(_covariances().boundary_distance(_invert(points)))
 
 
-def lacks_rank(laplacians: Array) -> Mask:
-    """Tell which Laplacians (..., m, m) are not positive definite on the complement of 1."""
-    reduced = as_stack(restrict(laplacians))
-    return indefinite(reduced, -RANK_TOLERANCE * reduced.shape[-1]).reshape(laplacians.shape[:-2])
-
-
 @cache
 def _covariances() -> Any:
     from ._bures_wasserstein import BuresWasserstein  # not needed for the Frobenius metric
 
     return BuresWasserstein()
-
-
-@cache
-def complement(size: int) -> Array:
-    """Return orthonormal columns (m, m − 1) that are orthogonal to the vector 1."""
-    return np.linalg.qr(np.ones((size, 1)), mode="complete")[0][:, 1:]
-
-
-def restrict(laplacians: Array) -> Array:
-    """Return Laplacians as matrices (..., m − 1, m − 1) on the complement of 1."""
-    # Degrees are added up afresh: stored in single precision, they would hide a missing link.
-    basis = complement(np.shape(laplacians)[-1])
-    balanced = from_edge_weights(edge_weights(np.asarray(laplacians, dtype=float)))
-    return np.asarray(basis.T @ balanced @ basis)
 
 
 def _invert(laplacians: Array) -> Array:

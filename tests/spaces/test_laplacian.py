@@ -118,7 +118,25 @@ def test_projection_under_bures_wasserstein_matches_a_general_optimiser(rng):
 def test_a_projection_that_does_not_converge_raises(monkeypatch):
     monkeypatch.setattr("frechet_additive.spaces._kernels.nearest_connected.MOST_EVALUATIONS", 2)
     with pytest.raises(ValueError, match=r"closest network .* was not found"):
-        BURES.project(BURES.geodesic(path(1, 9), path(9, 1), 0.5))
+        BURES.project(BURES.geodesic(path(1, 9, 1e-7), path(9, 1, 1e-7), 0.5))
+
+
+@pytest.mark.parametrize("size", [4, 15, 40])
+def test_products_alone_find_the_network_that_newton_steps_find(rng, monkeypatch, size):
+    ends = laplacian(rng.gamma(0.2, size=(2, 6, size, size)) + 0.01)
+    targets = BURES.geodesic(*ends, 0.5)
+    assert BURES.faults(targets)
+    with monkeypatch.context() as patch:
+        patch.setattr("frechet_additive.spaces._kernels.nearest_connected.ATTAINABLE", np.inf)
+        expected = BURES.project(targets)
+    monkeypatch.setattr("frechet_additive.spaces._kernels.nearest_connected.MOST_EVALUATIONS", 0)
+    np.testing.assert_allclose(BURES.project(targets), expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("unit", [1e-9, 1e9])
+@pytest.mark.parametrize(("bridge", "valid"), [(1e-10, True), (1e-13, False)])
+def test_a_bridge_counts_down_to_the_rank_tolerance(bridge, valid, unit):
+    assert (not BURES.faults(unit * path(1, 1, bridge, 1, 1)[None])) == valid
 
 
 def test_projection_moves_the_mean_of_the_ant_networks_little(data_folder):

@@ -5,16 +5,19 @@ negligible. On the complement of 1, with R Rᵀ the signed Laplacian, the square
 Laplacian K is tr K⁻¹ − 2 tr (Rᵀ K R)^(−1/2) plus a constant. Projected Newton steps (Bertsekas
 1982) minimise it over non-negative edge weights, from the network without its negative edges.
 The problem is not convex: far from the networks, the minimum found may be a local one.
+
+Most networks never need these steps, because the far cheaper ``settle_edges`` solves them first.
 """
 
 import numpy as np
 
+from ..._threads import side_by_side
 from ...protocol import Array, Mask
-from .._pseudo_inverse import complement, lacks_rank, restrict
 from .conjugate_gradients import conjugate_gradients
-from .nearest_laplacian import edge_weights, from_edge_weights
+from .edge_multipliers import settle_edges
+from .networks import complement, edge_weights, from_edge_weights, restrict
 from .newton import SUFFICIENT_DECREASE
-from .screening import RANK_TOLERANCE
+from .screening import DISCONNECTED, RANK_TOLERANCE, breaks
 from .symmetric import as_stack, diagonals, from_triangle, to_triangle
 
 MOST_EVALUATIONS = 2000
@@ -23,6 +26,7 @@ MOST_REVISIONS = 4
 # rounding error for the first bound, and a few more steps are then tried below the second.
 TOLERANCE, ACCEPTABLE = 1e-9, 1e-5
 MOST_POLISHES = 12
+ATTAINABLE = 1e-14  # by products of matrices whose largest entry is 1
 # Networks that descend together share the cost of each call, but all wait for the slowest.
 BLOCK_ENTRIES = 2**14
 
@@ -36,24 +40,40 @@ def nearest_connected(laplacians: Array) -> Array:
     if outside.any():
         # One that has lost rank is at the edge of the space; it is left for faults() to name.
         networks[outside] = stack[outside]
-        outside &= ~lacks_rank(stack)
-        rows, height = np.flatnonzero(outside), max(1, BLOCK_ENTRIES // stack[0].size)
-        for block in np.split(rows, range(height, len(rows), height)):
-            networks[block] = _descend(stack[block])
+        rows = np.flatnonzero(outside & ~breaks(stack, DISCONNECTED))
+        height = max(1, BLOCK_ENTRIES // stack[0].size)
+        blocks = np.split(rows, range(height, len(rows), height))
+        projected = side_by_side(lambda block: _project(stack[block]), blocks)
+        networks[rows] = np.concatenate(projected)
     return networks.reshape(np.shape(laplacians))
 
 
+def _project(signed: Array) -> Array:
+    units = diagonals(signed).max(axis=1)[:, None, None]
+    targets = from_edge_weights(edge_weights(signed / units))
+    # An error E in K moves it by at most ‖E‖ / λ₂ of the root of tr K⁻¹.
+    tolerances = TOLERANCE * np.linalg.eigvalsh(targets)[:, 1]
+    networks = np.empty_like(targets)
+    unsettled = [
+        row
+        for row, tolerance in enumerate(tolerances)
+        if tolerance < ATTAINABLE or not settle_edges(targets[row], tolerance, networks[row])
+    ]
+    if unsettled:
+        networks[unsettled] = _descend(targets[unsettled])
+    return np.asarray(units * networks)
+
+
 def _descend(targets: Array) -> Array:
-    units = diagonals(targets).max(axis=1)[:, None, None]
-    factors = np.linalg.cholesky(restrict(targets / units))
-    weights = np.maximum(_pairs(-targets / units), 0)
+    factors = np.linalg.cholesky(restrict(targets))
+    weights = np.maximum(_pairs(-targets), 0)
     steps, gradients = np.zeros_like(weights), np.zeros_like(weights)
     values, lengths = np.full(len(weights), np.inf), np.ones(len(weights))
     gains, polishes = values.copy(), np.zeros(len(weights), dtype=int)
     rows = np.arange(len(weights))
     for _ in range(MOST_EVALUATIONS):
         if not len(rows):
-            return np.asarray(units * _laplacians(weights))
+            return _laplacians(weights)
         proposed = np.maximum(weights[rows] + lengths[rows, None] * steps[rows], 0)
         trial = _SquaredDistance(proposed, factors[rows])
         slopes = np.minimum(np.vecdot(gradients[rows], proposed - weights[rows]), 0)

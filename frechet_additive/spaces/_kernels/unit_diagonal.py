@@ -9,10 +9,12 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
+from ..._compile import compiled
 from ...protocol import Array, Mask
 from .conjugate_gradients import conjugate_gradients
-from .matrix_functions import from_spectrum, spectrum
+from .matrix_functions import from_spectrum, in_lanes, spectrum
 from .newton import solve_dual
+from .off_log import quick_unit_exponential
 from .symmetric import diagonals
 
 LARGEST_EXPONENT = 300.0  # a trial step beyond it is rejected anyway, and must not overflow
@@ -20,6 +22,20 @@ LARGEST_EXPONENT = 300.0  # a trial step beyond it is rejected anyway, and must 
 
 def unit_exponential(hollow: Array) -> Array:
     """Return the correlation matrices (n, m, m) whose logarithms have these off-diagonals."""
+    if not in_lanes(hollow):
+        return _normalise(_damped_unit_exponential(hollow))
+    matrices, solved = quick_unit_exponential(hollow)
+    if not solved.all():
+        matrices[~solved] = _damped_unit_exponential(hollow[~solved])
+    return _normalise(matrices)
+
+
+def nearest_correlation(matrices: Array) -> Array:
+    """Return the correlation matrices closest to symmetric ones (n, m, m)."""
+    return _normalise(solve_dual(_PositivePart, matrices, 1 - diagonals(matrices)))
+
+
+def _damped_unit_exponential(hollow: Array) -> Array:
     values, vectors = spectrum(hollow)
     top = values.max(axis=1, keepdims=True)
     # One fixed-point step, y = −log diag exp A, which leaves a trace of at most m.
@@ -27,9 +43,17 @@ def unit_exponential(hollow: Array) -> Array:
     return solve_dual(_Exponential, hollow, -top - np.log(scaled))
 
 
-def nearest_correlation(matrices: Array) -> Array:
-    """Return the correlation matrices closest to symmetric ones (n, m, m)."""
-    return solve_dual(_PositivePart, matrices, 1 - diagonals(matrices))
+@compiled
+def _normalise(stack: Array) -> Array:
+    """Remove the last error from the diagonals, by a congruence that spares small eigenvalues."""
+    scales = np.empty(stack.shape[1])
+    for row in range(len(stack)):
+        for i in range(len(scales)):
+            scales[i], stack[row, i, i] = 1 / np.sqrt(stack[row, i, i]), 1.0
+            for j in range(i):
+                entry = stack[row, i, j] * scales[i] * scales[j]
+                stack[row, i, j] = stack[row, j, i] = np.sign(entry) if abs(entry) > 1 else entry
+    return stack
 
 
 class _SpectralDual(ABC):
@@ -52,12 +76,7 @@ class _SpectralDual(ABC):
         """Return (f(λᵢ) − f(λⱼ)) / (λᵢ − λⱼ), kept positive."""
 
     def solutions(self, rows: Mask) -> Array:
-        matrices = from_spectrum(self.mapped[rows], self.vectors[rows])
-        # A congruence removes the last rounding error without harm to small eigenvalues.
-        scales = diagonals(matrices) ** -0.5
-        matrices *= scales[:, :, None] * scales[:, None, :]
-        diagonals(matrices)[:] = 1
-        return np.asarray(np.clip(matrices, -1, 1))
+        return from_spectrum(self.mapped[rows], self.vectors[rows])
 
     def newton_steps(self, rows: Mask) -> Array:
         vectors, differences = self.vectors[rows], self.divided_differences(rows)
