@@ -5,7 +5,7 @@ import os
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -27,10 +27,13 @@ def existing_file(name: str | os.PathLike[str]) -> Path:
     return path
 
 
-def check_archive(path: Path, limit: int | None = None) -> None:
-    """Refuse a zip archive by the sizes it states, which ``zipfile`` never reads past."""
-    with zipfile.ZipFile(path) as archive:
+def open_archive(path: Path, limit: int | None = None) -> zipfile.ZipFile:
+    """Open a zip archive, or refuse it by the sizes it states, which ``zipfile`` never exceeds."""
+    with ExitStack() as on_refusal:
+        archive = on_refusal.enter_context(zipfile.ZipFile(path))
         check_size(f"{path}, unpacked,", sum(item.file_size for item in archive.filelist), limit)
+        on_refusal.pop_all()
+    return archive
 
 
 @contextmanager

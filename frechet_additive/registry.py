@@ -78,8 +78,9 @@ def resolve_space(space: SpaceLike) -> GeodesicTransportSpace:
 
 def name_of(space: GeodesicTransportSpace) -> str | None:
     """Return a name whose factory is the class of a space, importing no other plugin."""
-    package = type(space).__module__.partition(".")[0]
-    for entry in installed():
+    package, target = type(space).__module__.partition(".")[0], f":{type(space).__name__}"
+    # The entry that names the class comes first, so that as a rule no other space is imported.
+    for entry in sorted(installed(), key=lambda entry: not entry.value.endswith(target)):
         if entry.module.partition(".")[0] == package:
             with suppress(ImportError, TypeError):  # a broken plugin harms only itself
                 if _load(_qualified(entry)) is type(space):
@@ -89,9 +90,10 @@ def name_of(space: GeodesicTransportSpace) -> str | None:
 
 def provides(name: str) -> bool:
     """Tell whether a name, with or without its distribution, is that of a space."""
-    if not _matching(name):
-        installed.cache_clear()  # the plugin may be newer than the last scan
-    return name in registered or bool(_matching(name))
+    if name in registered or _matching(name):
+        return True
+    installed.cache_clear()  # the plugin may be newer than the last scan
+    return bool(_matching(name))
 
 
 @cache

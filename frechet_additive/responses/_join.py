@@ -11,12 +11,12 @@ from ..estimators import match_ids
 from ..geometry import as_points, labels_of
 from ..protocol import Array, SpaceLike
 from ..registry import resolve_space
-from ._files.header import UNNAMED
-from ._layouts.units import ID_JOINER, is_table, row_ids, unit_codes
+from ._formats.header import UNNAMED
+from ._layouts.units import ID_JOINER, row_ids, unit_codes
 from ._responses import Responses
 from ._screening import Invalid, Missing, Screening, check_choice
 from ._tables.conditions import Condition, meeting
-from ._tables.table import Columns, Table, as_table, listed
+from ._tables.table import Columns, Table, as_table, is_table, listed
 from ._text.names import natural_order
 
 
@@ -115,7 +115,7 @@ def refuse_unnamed_ids(predictors: Table, responses: Table) -> None:
             others = [] if column == row_names else predictors.like(column)
         else:
             others = predictors.columns + predictors.like(row_names)
-        if others and _holders(predictors, others, _distinct_cells(responses, column)):
+        if others and _holders(predictors, others, _labels_in(responses, column)):
             raise ValueError(
                 f'Both tables hold the values of column "{column}" in {responses.source}, which '
                 "may identify the units. Pass id= or, to match rows by position, remove that "
@@ -132,12 +132,10 @@ def _index_ids(points: Any) -> list[str] | None:
 
 def _holders(table: Table, columns: list[str], ids: set[str]) -> list[str]:
     """Return the columns that hold most of the ids."""
-    return [
-        column for column in columns if 2 * len(ids & _distinct_cells(table, column)) > len(ids)
-    ]
+    return [column for column in columns if 2 * len(ids & _labels_in(table, column)) > len(ids)]
 
 
-def _distinct_cells(table: Table, column: str) -> set[str]:
+def _labels_in(table: Table, column: str) -> set[str]:
     try:
         return set(table.labels(column)[1])
     except ValueError:  # a fault that matters only if the column is used

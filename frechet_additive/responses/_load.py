@@ -6,19 +6,19 @@ from typing import Any
 
 import pandas as pd
 
-from ._forms.densities import from_densities, from_quantiles
+from ._forms.densities import from_densities
 from ._forms.histograms import from_histograms
 from ._forms.matrices import from_matrices
 from ._forms.networks import from_adjacency, from_edges
+from ._forms.quantiles import from_quantiles
 from ._forms.samples import from_counts, from_samples
 from ._forms.series import from_time_series
 from ._forms.vectors import from_angles, from_compositions, from_coordinates, from_vectors
 from ._join import join, refuse_unnamed_ids
-from ._layouts.units import is_table
 from ._responses import Responses
 from ._screening import Missing, Screening, check_choice
 from ._tables.conditions import Condition, filtered
-from ._tables.table import Columns, Table, as_table, listed
+from ._tables.table import Columns, Table, as_table, is_table, listed
 
 FORMS: dict[str, Callable[..., Responses]] = {
     "samples": from_samples,

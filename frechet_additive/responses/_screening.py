@@ -60,12 +60,14 @@ class Screening:
         whole = Responses(points, ids, labels, space)
         if not whole.points.size:
             raise ValueError("The responses hold no points. Pass at least one unit.")
-        keep: Any = ~np.isnan(whole.points.reshape(len(whole), -1)).any(axis=1)
-        self.admit_gaps(
-            ~keep, name_units(whole.ids, ~keep, self.name_rows), "the responses", "unit"
-        )
+        keep = np.ones(len(whole), bool)
+        if np.isnan(whole.points.min()):
+            gaps = np.isnan(whole.points.reshape(len(whole), -1)).any(axis=1)
+            named = name_units(whole.ids, gaps, self.name_rows)
+            self.admit_gaps(gaps, named, "the responses", "unit")
+            keep[gaps] = False
         if space is not None and keep.any():
-            keep &= self._validate(whole, np.flatnonzero(keep), space)
+            keep &= self._validate(whole, keep, space)
         if not keep.any():
             raise ValueError(f"No unit is left. {' '.join(self.notes)} Check the data and space.")
         result: Responses = whole if keep.all() else whole[keep]
@@ -75,19 +77,17 @@ class Screening:
         result.notes, result.source_columns = self.notes, self.columns
         return result
 
-    def _validate(self, whole: Responses, rows: Array, name: SpaceLike) -> Array:
+    def _validate(self, whole: Responses, complete: Array, name: SpaceLike) -> Array:
         """Return the mask of the units that may stay, after any repair."""
         space: Any = resolve_space(name)
         if hasattr(space, "adapt"):
             space = space.adapt(whole.shape[1:], whole.labels)
-        if len(rows) < len(whole):  # stand-ins keep the row numbers of messages true
-            stand_ins = np.full(len(whole), rows[-1])
-            stand_ins[rows] = rows
-            points = whole.points[stand_ins]
-        else:
-            points = whole.points
-        faults = find_faults(space, points)
-        bad = np.isin(np.arange(len(whole)), np.intersect1d(list(faults), rows))
+        points = whole.points
+        if not complete.all():  # stand-ins keep the row numbers of messages true
+            points = points[np.where(complete, np.arange(len(whole)), complete.argmax())]
+        faults, bad = find_faults(space, points), np.zeros(len(whole), bool)
+        bad[list(faults)] = True
+        bad &= complete
         if not bad.any():
             return ~bad
         named = name_units(whole.ids, bad, self.name_rows)

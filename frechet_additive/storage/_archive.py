@@ -3,6 +3,7 @@
 import json
 import os
 import zipfile
+from collections.abc import Callable
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -12,13 +13,14 @@ import numpy as np
 
 from .. import limits
 from .._atomic import written_whole
-from .._files import check_archive, naming_damage
+from .._files import naming_damage, open_archive
 from ..limits import check_size
 from ..protocol import Array
 
 KIND = "frechet-additive model"
 FORMAT = 1
 DOCUMENT = "model.json"
+read_npy: Callable[..., Array] = np.lib.format.read_array  # np.load would rewind each member
 
 
 def write_archive(document: dict[str, Any], path: str | os.PathLike[str]) -> None:
@@ -30,8 +32,8 @@ def write_archive(document: dict[str, Any], path: str | os.PathLike[str]) -> Non
         arrays[name] = array
         return {"npy": name}
 
-    header = {"kind": KIND, "format": FORMAT, "written_by": version("frechet-additive")}
-    text = json.dumps(header | document, default=refer, allow_nan=False, indent=1)
+    header = {"kind": KIND, "format": FORMAT, "written_by": _release()}
+    text = json.dumps(header | document, default=refer, allow_nan=False)
     check_size("The model's labels and levels", len(text), limits.MAX_MODEL_JSON_BYTES)
     with written_whole(path) as draft:
         with zipfile.ZipFile(draft, "w") as archive:
@@ -50,8 +52,7 @@ def read_archive(path: Path) -> dict[str, Any]:
         cause = {b"": "it is empty", b"\x80": "it is a pickle, which could run code"}
         raise _foreign(path, cause.get(start[:1], "it is no zip archive"))
     with naming_damage(path):
-        check_archive(path)
-        archive = zipfile.ZipFile(path)
+        archive = open_archive(path)
     with archive:
         if DOCUMENT not in archive.namelist():
             raise _foreign(path, f"it has no {DOCUMENT}")
@@ -65,7 +66,7 @@ def read_archive(path: Path) -> dict[str, Any]:
         @cache
         def fetch(name: str) -> Array:
             with archive.open(name) as member:
-                array: Array = np.load(member, allow_pickle=False)
+                array = read_npy(member, allow_pickle=False)
                 if member.read(1):  # and reaching the end verifies the checksum
                     raise ValueError(f"{name} is longer than its shape")
             return array
@@ -75,6 +76,11 @@ def read_archive(path: Path) -> dict[str, Any]:
                 text, object_hook=lambda node: fetch(node["npy"]) if [*node] == ["npy"] else node
             )
     return document
+
+
+@cache  # each look-up parses the distribution's metadata, README included
+def _release() -> str:
+    return version("frechet-additive")
 
 
 def _check_header(header: Any, path: Path) -> None:

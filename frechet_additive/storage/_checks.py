@@ -16,15 +16,13 @@ def require(holds: Any, fault: str) -> None:
 def numbers(record: dict[str, Any], key: str, *shape: int | None, finite: bool = True) -> Array:
     """Return a float64 array in its own memory order. None stands for any length."""
     array = record[key]
-    require(
-        isinstance(array, np.ndarray) and array.dtype.kind == "f" and array.itemsize == 8,
-        f'"{key}" is no array of float64',
-    )
-    require(
-        array.ndim == len(shape)
-        and all(wanted in (None, size) for wanted, size in zip(shape, array.shape, strict=True)),
-        f'"{key}" has shape {array.shape}, not {str(shape).replace("None", "any")}',
-    )
+    if not (isinstance(array, np.ndarray) and array.dtype.kind == "f" and array.itemsize == 8):
+        raise ValueError(f'"{key}" is no array of float64')
+    if array.ndim != len(shape) or any(
+        wanted not in (None, size) for wanted, size in zip(shape, array.shape, strict=True)
+    ):
+        expected = str(shape).replace("None", "any")
+        raise ValueError(f'"{key}" has shape {array.shape}, not {expected}')
     require(not finite or np.isfinite(array).all(), f'"{key}" holds NaN or infinity')
     return np.asarray(array, dtype=float)
 

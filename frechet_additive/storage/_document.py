@@ -20,6 +20,7 @@ from ..registry import resolve_space
 from ..smoothers import Periodic
 from ._additive import additive_points, additive_triangle, read_additive, write_additive
 from ._checks import flag, numbers, require
+from ._fingerprint import check_fingerprint, write_fingerprint
 from ._values import MissingSpaceError, UnsavableError, build_space, decode, encode
 from ._weighted import (
     global_points,
@@ -32,7 +33,6 @@ from ._weighted import (
 )
 
 KINDS = ("smooth", "linear", "categorical", "constant")
-PROBE_TOLERANCE = 1e-5  # far above the rounding of another processor
 
 
 class Schema(NamedTuple):
@@ -59,8 +59,6 @@ SCHEMAS = {
 def to_document(model: Any, name: str) -> dict[str, Any]:
     """Describe a fitted estimator, whose schema has this name."""
     schema, parameters = SCHEMAS[name], model.get_params(deep=False)
-    example, distance = _probe(model, schema)
-    triangle = np.stack(schema.triangle(model))
     document = {
         "estimator": name,
         "parameters": {key: encode(value) for key, value in parameters.items() if key != "space"},
@@ -68,10 +66,7 @@ def to_document(model: Any, name: str) -> dict[str, Any]:
             "description": repr(model.space_),
             "given": _encode_space(model.space),
             "fitted": None,
-            "example": example,
-            "distance": distance,
-            "triangle": triangle,
-            "transport": _transport(model, triangle),
+            **write_fingerprint(model, schema.two_points(model), schema.triangle(model)),
         },
         "labels": encode(model.labels_),
         "named_columns": hasattr(model, "feature_names_in_"),
@@ -116,14 +111,7 @@ def from_document(document: dict[str, Any], space: SpaceLike | None) -> FrechetR
     if document["metadata"] is not None:
         model.metadata_ = dict(decode(document["metadata"]))
 
-    example, distance = _probe(model, schema)
-    slack = PROBE_TOLERANCE * np.abs(example).max()
-    require(
-        np.allclose(example, record["example"], rtol=0, atol=slack)
-        and np.allclose(distance, numbers(record, "distance"), rtol=PROBE_TOLERANCE, atol=slack),
-        f"{fitted!r} gives other distances or geodesics than the space of the fit gave",
-    )
-    _check_transport(record, model)
+    check_fingerprint(record, model, schema.two_points(model))
     loaded: FrechetRegressor = model
     return loaded
 
@@ -132,34 +120,6 @@ def _encode_space(space: SpaceLike) -> Any:
     with suppress(UnsavableError):
         return encode(space)
     return None
-
-
-def _probe(model: Any, schema: Schema) -> tuple[Array, Array]:
-    """Return a user's point between two of the model's points, and how far apart those are.
-
-    The model's arrays are in the space's own coordinates. A space that reads them otherwise,
-    and would give wrong predictions, gives itself away here.
-    """
-    geometry = model.geometry_
-    a, b = (np.asarray(point)[None] for point in schema.two_points(model))
-    between = geometry.decode(geometry.geodesic(a, b, np.array([0.25])))
-    return np.asarray(between[0]), np.asarray(geometry.distance(a, b)[0])
-
-
-def _transport(model: Any, triangle: Array) -> Array:
-    return np.asarray(model.geometry_.transport(*triangle[:, None])[0])
-
-
-def _check_transport(record: dict[str, Any], model: Any) -> None:
-    """Refuse another transport, which distances and geodesics do not give away."""
-    shape = model.geometry_.shape
-    triangle = numbers(record, "triangle", 3, *shape)
-    recorded = numbers(record, "transport", *shape, finite=False)
-    slack = PROBE_TOLERANCE * np.abs(triangle).max()
-    require(
-        np.allclose(_transport(model, triangle), recorded, rtol=0, atol=slack, equal_nan=True),
-        f"{model.space_!r} gives another transport than the space of the fit gave",
-    )
 
 
 def _read_predictors(document: dict[str, Any], model: Any) -> None:

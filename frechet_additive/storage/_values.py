@@ -52,7 +52,8 @@ def _split_space(space: GeodesicTransportSpace) -> list[Any]:
 def build_space(name: str, parameters: dict[str, Any]) -> GeodesicTransportSpace:
     """Build a space by "distribution:name" or, if it has moved since, by its name alone."""
     distribution, _, short = name.rpartition(":")
-    if not provides(name) and not provides(short):
+    known = next(filter(provides, (name, short)), None)
+    if known is None:
         raise MissingSpaceError(
             f'needs the space "{short}". '
             + (
@@ -61,7 +62,7 @@ def build_space(name: str, parameters: dict[str, Any]) -> GeodesicTransportSpace
                 else "Install its plugin, or call fa.register_space first."
             )
         )
-    return get_space(name if provides(name) else short, **parameters)
+    return get_space(known, **parameters)
 
 
 def _build_range(parts: list[int]) -> range:

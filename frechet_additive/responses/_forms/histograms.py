@@ -10,10 +10,10 @@ from ..._phrases import quoted
 from ...errors import name_some
 from ...protocol import Array, SpaceLike
 from .._layouts.curves import ABOVE, BELOW, COUNT_NAMES, numbers_in, read_curves
-from .._layouts.units import Units, group_table, id_columns, is_table
+from .._layouts.units import Units, group_table, id_columns
 from .._responses import Responses
 from .._screening import Invalid, Missing, Screening
-from .._tables.table import Table, as_table
+from .._tables.table import Table, as_table, is_table
 from .levels import as_levels
 from .pieces import invert_pieces
 from .support import bounded_by
@@ -70,32 +70,37 @@ def from_histograms(
         source = data if table is None else table
         units = read_curves(source, id, ("edges", bins), ("count", count), screening, _named_bins)
     left, right, masses = units.rows.T
-    for side, option, edge in (left, "lower", lower), (right, "upper", upper):
-        if edge is None and np.any(np.isinf(side) & (masses > 0)):
-            raise ValueError(f"A bin is open at its {option} end. Pass {option}= to close it.")
-        if edge is not None and not np.any(np.isinf(side) | (side == edge)):
-            raise ValueError(
-                f"No bin is open at its {option} end, so {option}={edge} closes none. Check that "
-                "count= and edges= cover every bin."
-            )
-        if edge is not None:
-            side[np.isinf(side)] = edge
+    _close(left, masses, "lower", lower)
+    _close(right, masses, "upper", upper)
     units.refuse((masses < 0) | np.isinf(masses), "hold a negative or infinite count. Correct it.")
     units.refuse(
         right < left, "hold a bin that ends before it starts. Check edges, lower and upper."
     )
     grid = as_levels(levels, len(units))
-    points = np.full((len(units), len(grid)), np.nan)
-    for unit, rows in enumerate(units.split()):
-        left, right, masses = rows[np.lexsort((rows[:, 1], rows[:, 0]))].T
-        if np.any(left[1:] < right[:-1] - 1e-9 * np.abs(left[1:])):
-            raise ValueError(
-                f"The bins of {units.name(unit)} overlap. Remove the repeated ones, or list in "
-                "id= all the columns that identify a unit."
-            )
-        if not np.isnan(rows).any():
-            points[unit] = invert_pieces(left, right, masses, np.zeros(len(rows)), grid)
-    return screening.finish(points, units.ids, grid, bounded_by(units.rows[:, :2], space))
+    units.sort()
+    overlaps = units.follows() & (left[1:] < right[:-1] - 1e-9 * np.abs(left[1:]))
+    if overlaps.any():
+        raise ValueError(
+            f"The bins of {units.name(units.owner(overlaps.argmax()))} overlap. Remove the "
+            "repeated ones, or list in id= all the columns that identify a unit."
+        )
+    points = invert_pieces(units.rows, np.zeros(len(masses)), units.offsets, grid)
+    return screening.finish(points, units.ids, grid, bounded_by(left, right, space))
+
+
+def _close(ends: Array, masses: Array, option: str, edge: float | None) -> None:
+    """Put the user's edge in place of the open ends on one side."""
+    is_open = np.isinf(ends)
+    if edge is None:
+        if np.any(masses[is_open] > 0):
+            raise ValueError(f"A bin is open at its {option} end. Pass {option}= to close it.")
+    elif is_open.any() or edge in ends:
+        ends[is_open] = edge
+    else:
+        raise ValueError(
+            f"No bin is open at its {option} end, so {option}={edge} closes none. Check that "
+            "count= and edges= cover every bin."
+        )
 
 
 def _edge_columns(table: Table, edges: Any) -> list[str]:

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from ..._compile import compiled
 from ..._phrases import quoted
 from ...errors import name_some
 from ...protocol import Array, SpaceLike
@@ -77,12 +78,15 @@ def from_edges(
         first, second, labels = moved[first], moved[second], [as_text(node) for node in nodes]
     check_matrices(len(ids), len(labels))
     values = table.numbers(weights[0]) if weights else np.ones(len(table))
-    order = np.argsort(values)  # the order of the rows must not reach the last digits
-    adjacency = np.zeros((len(ids), len(labels), len(labels)))
-    np.add.at(adjacency, (units[order], first[order], second[order]), values[order])
+    shape = len(ids), len(labels), len(labels)
+    cells = np.ravel_multi_index((units, first, second), shape)
+    stated = np.zeros(shape, bool)
+    stated.ravel()[cells] = True
+    if np.count_nonzero(stated) < len(cells):  # the order of the rows must not reach a sum's digits
+        order = np.argsort(values)
+        cells, values = cells[order], values[order]
+    adjacency = np.bincount(cells, values, stated.size).reshape(shape)
     if not directed:
-        stated = np.zeros(adjacency.shape, bool)
-        stated[units, first, second] = True
         adjacency = np.where(stated, adjacency, adjacency.mT)
     return screening.finish(_laplacians(adjacency, directed, ids, screening), ids, labels, space)
 
@@ -117,7 +121,7 @@ def from_adjacency(
     """
     screening = Screening(missing, invalid)
     adjacency, ids, labels = read_squares(data, id, value, (None, None), labels, 0, screening)
-    if usual_space(adjacency) == "laplacian" and (adjacency.diagonal(axis1=1, axis2=2) > 0).any():
+    if (adjacency.diagonal(axis1=1, axis2=2) > 0).any() and usual_space(adjacency) == "laplacian":
         raise ValueError(
             "The matrices are graph Laplacians already: each of their rows sums to 0. Load them "
             'with form="matrices".'
@@ -128,15 +132,30 @@ def from_adjacency(
 def _laplacians(
     adjacency: Array, directed: bool, ids: list[str] | None, screening: Screening
 ) -> Array:
-    loops = np.eye(adjacency.shape[1], dtype=bool)
-    weights = np.where(loops, 0, np.where(np.isinf(adjacency), np.nan, adjacency))
-    one_way = (np.abs(weights - weights.mT) > 1e-6 * np.abs(weights)).any(axis=(1, 2))
+    laplacians, one_way = _fold(np.ascontiguousarray(adjacency), 1.0 if directed else 0.5)
     if not directed and one_way.any():
         named = name_some(name_units(ids, one_way, screening.name_rows))
         raise ValueError(
             f"The two directions of a pair differ in weight in {named}. "
             "Pass directed=True to add them up, or correct the data."
         )
-    laplacians = 0 - (weights + weights.mT) / (1 if directed else 2)
-    laplacians[:, loops] = -laplacians.sum(axis=2)
-    return np.asarray(laplacians)
+    return laplacians
+
+
+@compiled
+def _fold(adjacency: Array, share: float) -> tuple[Array, Array]:
+    """Return Laplacians of a share of both directions' sum, and where the directions differ."""
+    laplacians, one_way = np.zeros(adjacency.shape), np.zeros(len(adjacency), np.bool_)
+    for unit in range(len(adjacency)):
+        for i in range(adjacency.shape[1]):
+            for j in range(i):
+                there, back = adjacency[unit, i, j], adjacency[unit, j, i]
+                weight = share * (there + back)
+                if not np.isfinite(weight):
+                    weight = np.nan
+                elif abs(there - back) > 1e-6 * min(abs(there), abs(back)):
+                    one_way[unit] = True
+                laplacians[unit, i, j] = laplacians[unit, j, i] = 0 - weight
+                laplacians[unit, i, i] += weight
+                laplacians[unit, j, j] += weight
+    return laplacians, one_way

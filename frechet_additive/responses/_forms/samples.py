@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from ...protocol import Array, SpaceLike
-from .._files.arrays import ArrayFile, is_array_file
+from .._formats.arrays import ArrayFile, is_array_file
 from .._layouts.curves import read_curves
 from .._layouts.ragged import read_ragged
-from .._layouts.units import Units, group_ragged, group_table, id_columns, is_table
+from .._layouts.units import Units, group_ragged, group_table, id_columns
 from .._responses import Responses
 from .._screening import Invalid, Missing, Screening
-from .._tables.table import as_table
+from .._tables.table import as_table, is_table
 from .levels import JUST_BELOW, as_levels
 
 

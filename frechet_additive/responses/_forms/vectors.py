@@ -9,10 +9,10 @@ from ...protocol import Array, SpaceLike
 from ...registry import resolve_space
 from ...spaces import Sphere
 from .._layouts.stacks import read_stack
-from .._layouts.units import id_columns, is_table, row_ids
+from .._layouts.units import id_columns, row_ids
 from .._responses import Responses
 from .._screening import Invalid, Missing, Screening, check_choice, name_units
-from .._tables.table import Columns, as_table
+from .._tables.table import Columns, as_table, is_table
 
 TURNS = {"degrees": 360.0, "radians": 2 * np.pi}
 
@@ -61,15 +61,10 @@ def from_compositions(
     """
     screening = Screening(missing, invalid)
     parts, ids, labels = _read_rows(data, id, value, screening)
-    totals = parts.sum(axis=1, keepdims=True)
+    totals = np.einsum("ij->i", parts)[:, None]  # several times as fast as sum on short rows
     if value is None and screening.columns[2:]:
         _refuse_total(parts, screening.columns)
-    _refuse(
-        (parts < 0).any(axis=1) | (totals[:, 0] == 0),
-        ids,
-        "a negative part, or only zeros",
-        screening,
-    )
+    _refuse((parts < 0) | (totals == 0), ids, "a negative part, or only zeros", screening)
     roots = isinstance(resolve_space(space), Sphere)
     return screening.finish((parts / totals) ** (0.5 if roots else 1), ids, labels, space)
 
@@ -108,7 +103,7 @@ def from_angles(
         data = as_table(data)
         value = data.choose("value", value, data.numeric_columns(id_columns(data, id)))
     angles, ids, _ = _read_rows(data, id, value, screening, ndim=1)
-    if unit is None and not 90 < np.abs(np.nan_to_num(angles)).max() <= 360:
+    if unit is None and not 90 < np.fmax.reduce(np.abs(angles), None, initial=0) <= 360:
         raise ValueError(
             'The angles do not show their unit. Pass unit="degrees", "radians", or the length of '
             "a full turn."
@@ -155,10 +150,11 @@ def from_coordinates(
     degrees, ids, _ = _read_rows(data, id, columns, screening)
     if degrees.shape[1] != 2:
         raise ValueError(f"The data have shape {degrees.shape}. Pass rows (latitude, longitude).")
-    outside = (np.abs(degrees) > [90, 360]).any(axis=1)
+    outside = np.abs(degrees) > [90, 360]
     _refuse(outside, ids, "a latitude beyond 90° or a longitude beyond 360°", screening)
     north, east = np.radians(degrees).T
-    points = [np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)]
+    across = np.cos(north)
+    points = [across * np.cos(east), across * np.sin(east), np.sin(north)]
     return screening.finish(np.column_stack(points), ids, ["x", "y", "z"], space)
 
 
@@ -167,7 +163,7 @@ def _read_rows(
 ) -> tuple[Array, Any, Any]:
     if not is_table(data):
         rows, ids, labels = read_stack(data, id, value, None, ndim)
-        _refuse(np.isinf(rows.reshape(len(rows), -1)).any(axis=1), ids, "infinity", screening)
+        _refuse(np.isinf(rows), ids, "infinity", screening)
         return rows, ids, labels
     table = as_table(data)
     id = id_columns(table, id)
@@ -177,8 +173,9 @@ def _read_rows(
     return table.matrix(screening.columns), row_ids(table, id), screening.columns
 
 
-def _refuse(units: Any, ids: Any, fault: str, screening: Screening) -> None:
-    if units.any():
+def _refuse(cells: Array, ids: Any, fault: str, screening: Screening) -> None:
+    if cells.any():
+        units = cells.reshape(len(cells), -1).any(axis=1)
         named = name_some(name_units(ids, units, screening.name_rows))
         raise ValueError(f"Found {fault} in {named}. Correct the values, and check the columns.")
 

@@ -12,9 +12,9 @@ from ..._phrases import quoted
 from ...errors import name_some
 from ...protocol import Array
 from .._screening import Screening
-from .._tables.table import Table, as_table, listed
+from .._tables.table import Table, as_table, is_table, listed
 from .stacks import read_stack
-from .units import Units, group_table, id_columns, is_table, row_ids
+from .units import Units, group_table, id_columns, row_ids
 
 # A hyphen after a digit is no minus sign: it joins two numbers, as in 0-4.
 NUMBER = re.compile(r"(?:(?<![\d.])[-−])?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]\d+)?")
@@ -113,10 +113,26 @@ def read_curves(
             f"{position_option}= describes {len(places)} columns, but the data have "
             f"{matrix.shape[1]}. Correct it, or list the columns in {height_option}=."
         )
-    rows = np.column_stack(
-        [np.tile(places.reshape(len(places), -1), (len(matrix), 1)), matrix.ravel()]
-    )
+    places = places.reshape(len(places), -1)
+    cells = np.empty((*matrix.shape, places.shape[1] + 1))
+    cells[..., :-1], cells[..., -1] = places, matrix
+    rows = cells.reshape(-1, cells.shape[-1])
     return Units(ids, np.arange(len(matrix) + 1) * len(places), rows, screening.name_rows)
+
+
+def sort_curves(units: Units) -> None:
+    """Put rows (position, height) in order, and refuse infinity or a position that repeats."""
+    if np.isinf(units.rows).any():
+        units.refuse(np.isinf(units.rows).any(axis=1), "hold infinity. Leave out that position.")
+    units.sort()
+    positions = units.rows[:, 0]
+    repeated = np.flatnonzero(units.follows() & (positions[1:] == positions[:-1]))
+    if len(repeated):
+        raise ValueError(
+            f"The data of {units.name(units.owner(repeated[0]))} have two values at "
+            f"{positions[repeated[0]]:g}. Remove one, or list in id= all the columns that "
+            "identify a unit."
+        )
 
 
 def _refuse_left_out(table: Table, family: list[str], option: str) -> None:

@@ -11,10 +11,10 @@ from ..._phrases import quoted
 from ...errors import name_some
 from ...protocol import Array
 from .._screening import Screening
-from .._tables.table import Table, as_table
+from .._tables.table import Table, as_table, is_table
 from .._text.names import folded, sorted_codes
 from .stacks import check_matrices, read_stack
-from .units import id_columns, is_table, row_ids, unit_codes
+from .units import id_columns, row_ids, unit_codes
 
 ROW_NAMES = ("row", "source", "from", "i", "node1", "region1", "var1")
 COLUMN_NAMES = ("column", "col", "target", "to", "j", "node2", "region2", "var2")

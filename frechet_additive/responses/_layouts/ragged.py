@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .._files.arrays import ArrayFile
+from .._formats.arrays import ArrayFile
 from .units import Units, group_ragged
 
 

@@ -9,7 +9,7 @@ from ... import limits
 from ...geometry import as_points
 from ...limits import check_size
 from ...protocol import Array
-from .._files.arrays import ArrayFile, is_array_file
+from .._formats.arrays import ArrayFile, is_array_file
 from .._responses import Responses
 from .._tables.table import is_labelled
 from .._text.names import as_text

@@ -9,11 +9,9 @@ import numpy as np
 import pandas as pd
 
 from ..._compile import compiled
-from ..._files import is_path
 from ..._phrases import counted, quoted
 from ...errors import name_some
 from ...protocol import Array
-from .._files.arrays import is_array_file
 from .._screening import RowNamer, Screening, name_units
 from .._tables.table import Columns, Table, is_labelled
 from .._text.names import as_text, sorted_codes
@@ -43,6 +41,27 @@ class Units:
         """Return the unit of each row."""
         return np.repeat(np.arange(len(self)), np.diff(self.offsets))
 
+    def follows(self) -> Array:
+        """Tell for each row but the first whether it has the unit of the row before it."""
+        inner = np.ones(len(self.rows) + 1, bool)
+        inner[self.offsets] = False
+        return inner[1:-1]
+
+    def owner(self, row: Any) -> int:
+        """Return the unit of one row."""
+        return int(self.offsets.searchsorted(row, "right")) - 1
+
+    def sort(self) -> None:
+        """Put each unit's rows in the order of their first column, and then of their second."""
+        leading = self.rows[:, 0]
+        unordered = np.flatnonzero(self.follows() & ~(leading[:-1] < leading[1:]))
+        counts = np.diff(unordered.searchsorted(self.offsets))
+        for start, end in np.column_stack([self.offsets[:-1], self.offsets[1:]])[
+            counts > 0
+        ].tolist():
+            rows = self.rows[start:end]
+            rows[:] = rows.take(np.lexsort(rows.T[1::-1]), axis=0)
+
     def name(self, unit: int) -> str:
         """Name one unit, for a message."""
         return name_units(self.ids, np.arange(len(self)) == unit, self.name_rows)[0]
@@ -66,11 +85,6 @@ class Units:
         return Units(
             self.ids, _offsets(np.bincount(codes[~gaps], minlength=len(self))), self.rows[~gaps]
         )
-
-
-def is_table(data: Any) -> bool:
-    """Tell tables from arrays and from files of arrays."""
-    return isinstance(data, Table | pd.DataFrame) or (is_path(data) and not is_array_file(data))
 
 
 def id_columns(table: Table, id: Columns, besides: Sequence[str] | None = None) -> list[str]:

@@ -3,26 +3,31 @@
 import copy
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from ...errors import name_some
 from ...protocol import Array
-from .._files.header import HEAD_ROWS, second_header
+from .._formats.header import HEAD_ROWS, second_header
 from .._text.dates import standard_dates
 from .._text.names import as_text, folded, sorted_codes
-from .._text.numbers import MISSING, MISSING_NUMBER, looks_numeric, plain, read_numbers
+from .._text.numbers import (
+    MISSING,
+    MISSING_NUMBER,
+    looks_numeric,
+    plain,
+    read_bare_numbers,
+    read_numbers,
+)
+from .distinct import distinct_cells
 
 CODE = re.compile(r"0\d{2,}|\d{16,}")  # as a number it would lose its zeros or its last digits
 WHOLE = re.compile(r"\d+(\.0+)?")
 SERIAL_DATE = re.compile(r"[2-6]\d{4}")  # days since 1900, from 1954 to 2091
 SPREADSHEET_DAMAGE = re.compile(r"#[A-Z/0]+[!?]|#{3,}|\d[.,]\d+[Ee]\+\d\d")
-SAMPLED_CELLS = 2**16
 
 
 class Cells:
@@ -51,18 +56,22 @@ class Cells:
 
     def is_empty(self, column: str) -> bool:
         """Tell whether all of a column's cells are missing values."""
-        return all(plain(cell) in MISSING for cell in _factorize(self._cells[column])[1])
+        return all(plain(cell) in MISSING for cell in distinct_cells(self._cells[column])[1])
 
     def is_numeric(self, column: str) -> bool:
         """Tell whether numbers make up half of a column's cells, or most of its spellings."""
         cells = self._cells[column]
         if column in self._literal or not _is_text(cells):
             return column not in self._literal and cells.dtype.kind in "iuf"
-        codes, spellings = _factorize(cells.iloc[:: max(1, len(cells) // 2000)])
-        filled = np.array([plain(cell) not in MISSING_NUMBER for cell in spellings])
+        sample = cells.array[:: max(1, len(cells) // 2000)]
+        for mark in ".," if any(looks_numeric(as_text(cell)) for cell in sample[:3]) else ():
+            if (bare := read_bare_numbers(sample, mark)) is not None and np.isfinite(bare).any():
+                return True
+        codes, spellings = distinct_cells(pd.Series(sample))
         numeric = np.array([looks_numeric(cell) for cell in spellings])
         if not numeric.any():
             return False
+        filled = np.array([plain(cell) not in MISSING_NUMBER for cell in spellings])
         return bool(
             2 * numeric[codes].sum() >= filled[codes].sum() or 2 * numeric.sum() > filled.sum()
         )
@@ -84,7 +93,7 @@ class Cells:
 
     def labels(self, column: str) -> tuple[Array, list[str]]:
         """Return each row's place among a column's sorted texts, −1 if it is empty, and those."""
-        codes, spellings = _factorize(self._cells[column])
+        codes, spellings = distinct_cells(self._cells[column])
         if column not in self._literal:
             where = f'{self.source}, column "{column}",'
             spellings = standard_dates(spellings, self.dayfirst, where)
@@ -154,7 +163,7 @@ class Cells:
         if not as_id and self.is_numeric(column):
             numbers = self.numbers(column)
             whole = np.array_equal(numbers, np.round(numbers), equal_nan=True)
-            if not (whole and any(map(CODE.fullmatch, _factorize(cells)[1]))):
+            if not (whole and any(map(CODE.fullmatch, distinct_cells(cells)[1]))):
                 exact = whole and np.all(np.abs(numbers) < 2**53)
                 return numbers.astype(np.int64) if exact else numbers
         codes, names = self.labels(column)
@@ -166,12 +175,11 @@ class Cells:
         return np.array([name or None for name in names] + [None], dtype=object)[codes]
 
     def _parse(self, column: str) -> Array:
-        if self._decimal_mark == ".":
-            with suppress(pa.ArrowException):  # plain numbers, at the speed of compiled code
-                cells = pa.array(self._cells[column].replace("", None), from_pandas=True)
-                if _is_text(self._cells[column]):
-                    return np.asarray(cells.cast(pa.float64()), dtype=float)
-        codes, spellings = _factorize(self._cells[column])
+        cells, usual = self._cells[column], self._decimal_mark
+        bare = read_bare_numbers(cells.array, usual) if usual and _is_text(cells) else None
+        if bare is not None:
+            return bare
+        codes, spellings = distinct_cells(cells)
         readings = {mark: read_numbers(spellings, mark) for mark in self.decimal or ".,"}
         faults = {mark: stray[codes].sum() for mark, (_, stray) in readings.items()}
         marks = [mark for mark in readings if faults[mark] == min(faults.values())]
@@ -230,7 +238,7 @@ class Cells:
             cell
             for column in first
             if _is_text(first[column]) and self.is_numeric(column)
-            for cell in _factorize(first[column])[1]
+            for cell in distinct_cells(first[column])[1]
         ]
         point, comma = (read_numbers(cells, mark)[1] for mark in ".,")
         shown = "." * bool(np.any(comma & ~point)) + "," * bool(np.any(point & ~comma))
@@ -246,27 +254,3 @@ class Cells:
 
 def _is_text(cells: pd.Series) -> bool:
     return cells.dtype.kind in "OU" and not isinstance(cells.dtype, pd.CategoricalDtype)
-
-
-def _factorize(cells: pd.Series) -> tuple[Array, list[str]]:
-    """Return codes into the distinct cells, as text. The last text is empty, for the code −1."""
-    if cells.dtype == object and _shares_objects(cells.to_numpy()):
-        # Addresses hash faster than strings, so only one cell for each is compared by value.
-        codes, addresses = pd.factorize(_addresses(cells.to_numpy()), size_hint=SAMPLED_CELLS)
-        examples = np.empty(len(addresses), np.intp)
-        examples[codes] = np.arange(len(codes))
-        merged, distinct = pd.factorize(cells.iloc[examples])
-        merged.take(codes, out=codes, mode="wrap")
-    else:
-        codes, distinct = pd.factorize(cells, size_hint=1024)
-    return np.require(codes, np.intp, "W"), [*map(as_text, distinct.tolist()), ""]
-
-
-def _shares_objects(cells: Array) -> bool:
-    """Tell whether a long column repeats a few objects, as it does after a merge or read_csv."""
-    first = _addresses(cells[:SAMPLED_CELLS])
-    return len(cells) > SAMPLED_CELLS and 2 * len(pd.unique(first)) < SAMPLED_CELLS
-
-
-def _addresses(objects: Array) -> Array:
-    return np.frombuffer(objects.tobytes(), np.intp)

@@ -12,8 +12,9 @@ from ..._files import existing_file, is_path
 from ..._phrases import quoted
 from ...errors import name_some
 from ...protocol import Array
-from .._files.formats import read_cells
-from .._files.header import UNNAMED
+from .._formats.arrays import is_array_file
+from .._formats.header import UNNAMED
+from .._formats.reading import read_cells
 from .._text.names import as_text, folded
 from .cells import Cells
 
@@ -178,6 +179,11 @@ def read_table(source: Any, columns: Columns = None, **options: Any) -> pd.DataF
         Each column holds numbers or text. Dates are ISO text.
     """
     return (Table(source, **options) if options else as_table(source)).frame(columns)
+
+
+def is_table(data: Any) -> bool:
+    """Tell tables from arrays and from files of arrays."""
+    return isinstance(data, Table | pd.DataFrame) or (is_path(data) and not is_array_file(data))
 
 
 def as_table(source: Any) -> Table:

@@ -9,6 +9,7 @@ from functools import cache
 from .numbers import MISSING
 
 STAMP = re.compile(r"(?P<day>.{6,20}?)(?:(?:T|,? +)(?P<time>\d\d?:\d\d.*))?")
+TWO_NUMBERS = re.compile(r"\d\D+\d")  # every date has them, and strptime is slow to fail
 UNAMBIGUOUS = [
     *("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%d-%b-%Y", "%d-%b-%y"),
     *("%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y", "%B %d %Y"),
@@ -60,7 +61,7 @@ def _read_all(cells: Sequence[str], formats: list[str]) -> list[str]:
 
     def rewrite(cell: str) -> str:
         stamp = STAMP.fullmatch(cell)
-        if stamp is None:
+        if stamp is None or not TWO_NUMBERS.search(stamp["day"]):
             raise ValueError(cell)
         return iso_text(datetime.combine(day(stamp["day"]), clock(stamp["time"] or "00:00")))
 

@@ -14,6 +14,8 @@ from .dates import iso_text
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "＝", "＋", "－", "＠")
 ESCAPED_FORMULAS = tuple("'" + start for start in FORMULA_STARTS)
+SPACING = re.compile(r"(?<!\d)[\s_]+|[\s_]+(?!\d)|(?<=[a-z])-(?=[a-z])")
+DIGITS = re.compile(r"\d+")
 
 
 def as_text(value: Any) -> str:
@@ -43,7 +45,7 @@ def folded(text: str) -> str:
     True
     """
     text = unicodedata.normalize("NFKC", text).casefold().removesuffix(".")
-    return re.sub(r"(?<!\d)[\s_]+|[\s_]+(?!\d)|(?<=[a-z])-(?=[a-z])", "", text)
+    return SPACING.sub("", text)
 
 
 def natural_order(names: Sequence[str]) -> Array:
@@ -51,14 +53,14 @@ def natural_order(names: Sequence[str]) -> Array:
 
     def key(position: int) -> tuple[str, str]:
         name = names[position]
-        return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name), name
+        return DIGITS.sub(lambda digits: digits[0].zfill(20), name), name
 
     return np.array(sorted(range(len(names)), key=key), dtype=np.intp)
 
 
 def sorted_codes(names: Sequence[str]) -> tuple[Array, list[str]]:
     """Return the distinct names in natural order, and each name's place there: −1 if empty."""
-    distinct = list(set(names) - {""})
+    distinct = sorted(set(names) - {""})  # as a rule, this is nearly the natural order
     ordered = [distinct[position] for position in natural_order(distinct)]
     places = {name: place for place, name in enumerate(ordered)}
     return np.array([places.get(name, -1) for name in names], dtype=np.intp), ordered

@@ -3,8 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from ...protocol import Array
 
@@ -12,6 +15,7 @@ MISSING = frozenset(
     ["", "na", "n/a", "n.a.", "#n/a", "#na", "<na>", "nan", "nat", "null", "\\n", "-", "--", "—"]
 ) | {"–", ".", "..", "?"}
 MISSING_NUMBER = MISSING | {"none", "missing"}  # both are ordinary levels of a category
+MISSING_SPELLINGS = pa.array([*MISSING_NUMBER, *map(str.upper, MISSING_NUMBER)], pa.string())
 
 
 def _grammar(decimal: str, thousands: str) -> re.Pattern[str]:
@@ -48,6 +52,30 @@ def read_numbers(cells: Sequence[str], decimal: str) -> tuple[Array, Array]:
         else:
             stray[position] = cell not in MISSING_NUMBER
     return numbers, stray
+
+
+def read_bare_numbers(cells: Any, decimal: str) -> Array | None:
+    """Read a column at the speed of compiled code, or return None if a cell needs ``read_numbers``.
+
+    >>> read_bare_numbers(["1,5", "NA"], ","), read_bare_numbers(["1.234,5"], ",")
+    (array([1.5, nan]), None)
+    """
+    try:
+        text = pa.array(cells, from_pandas=True)
+        if pa.types.is_floating(text.type):  # numbers in a column of objects
+            return np.array(text, dtype=float)
+        if text.type not in (pa.string(), pa.large_string()):
+            return None
+        if decimal == ",":
+            if pc.any(pc.match_substring(text, ".")).as_py():
+                return None
+            text = pc.replace_substring(text, ",", ".")
+        gaps = pc.is_in(text, MISSING_SPELLINGS)
+        if pc.any(gaps).as_py():
+            text = pc.if_else(gaps, None, text)
+        return np.array(text.cast(pa.float64()), dtype=float)
+    except (pa.ArrowException, OverflowError):
+        return None
 
 
 def plain(cell: str) -> str:

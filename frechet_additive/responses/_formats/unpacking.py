@@ -3,12 +3,11 @@
 import bz2
 import gzip
 import lzma
-import zipfile
 from pathlib import Path
 from typing import Any
 
 from ... import limits
-from ..._files import check_archive, naming_damage
+from ..._files import naming_damage, open_archive
 from ...errors import name_some
 from ...limits import check_size
 
@@ -35,8 +34,7 @@ def unpack(path: Path) -> bytes:
 
 
 def _only_member(path: Path) -> bytes:
-    check_archive(path)
-    with zipfile.ZipFile(path) as archive:
+    with open_archive(path) as archive:
         names = [name for name in archive.namelist() if not name.endswith(("/", ".DS_Store"))]
         names = [name for name in names if not name.startswith("__MACOSX/")]
         if len(names) != 1:

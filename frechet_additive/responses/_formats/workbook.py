@@ -9,7 +9,7 @@ import openpyxl
 import pandas as pd
 
 from ... import limits
-from ..._files import check_archive, naming_damage
+from ..._files import naming_damage, open_archive
 from ...errors import name_some
 from ...limits import check_size
 from .header import HEAD_ROWS, find_header, name_columns
@@ -18,7 +18,7 @@ from .header import HEAD_ROWS, find_header, name_columns
 def read_workbook(path: Path, sheet: str | None) -> pd.DataFrame:
     """Return the cells of one sheet, indexed by their row numbers."""
     with naming_damage(path, KeyError, SyntaxError):
-        check_archive(path, limits.MAX_WORKBOOK_BYTES)
+        open_archive(path, limits.MAX_WORKBOOK_BYTES).close()
         with closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as workbook:
             rows = {}
             for number, cells in enumerate(_choose_sheet(workbook, sheet, path).iter_rows(), 1):

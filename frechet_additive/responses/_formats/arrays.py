@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..._files import check_archive, existing_file, is_path, naming_damage
+from ..._files import existing_file, is_path, naming_damage, open_archive
 from ..._phrases import quoted
 from ...errors import name_some
 from ...limits import check_size
@@ -34,7 +34,7 @@ class ArrayFile:
             if isinstance(loaded, np.ndarray):
                 loaded = {"array": loaded}
             else:
-                check_archive(self.path)
+                open_archive(self.path).close()
             with self._refusing_objects():
                 self.arrays = dict(loaded)
 
