@@ -11,6 +11,7 @@ import warnings
 from pathlib import Path
 
 import numpy as np
+from speed_cores import cores
 from speed_first import first
 from speed_grid import additive, grid, real, storage
 from speed_inputs import SPACES
@@ -45,7 +46,7 @@ def commands(_):
 SECTIONS = {
     section.__name__: section
     for section in (
-        *(targets, means, additive, growth, first, real, grid),
+        *(targets, means, additive, growth, cores, first, real, grid),
         *(storage, conversions, resampling, commands),
     )
 }
@@ -55,7 +56,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("sections", nargs="*", help=f"{', '.join(SECTIONS)}; by default all")
     parser.add_argument("--spaces", nargs="+", choices=SPACES, default=list(SPACES), metavar="NAME")
-    parser.add_argument("--patience", type=float, default=3.0, help="CPU seconds for one call")
+    parser.add_argument("--patience", type=float, default=60.0, help="CPU seconds for one call")
     parser.add_argument("--seed", type=int, help="by default, inputs are drawn afresh")
     options = parser.parse_args()
     if unknown := set(options.sections) - set(SECTIONS):
@@ -66,6 +67,9 @@ def main():
         print(f"{peer} is skipped, because it is not installed: {remedy}.\n")
     warnings.simplefilter("ignore")
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")  # for other processes
+    # Once it has freed one large array, malloc keeps smaller ones. Otherwise a floor's time would
+    # depend on what ran before it, and be up to twice as long.
+    np.empty(3_000_000)
     for name in options.sections or SECTIONS:
         print(f"## {SECTIONS[name].__doc__} (`{name}`)\n", flush=True)
         options.rng, before = np.random.default_rng(seed), sum(os.times()[:4])

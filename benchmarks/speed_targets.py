@@ -7,7 +7,7 @@ from speed_floors import global_weights, local_weights, matrix_function
 from speed_grid import estimators, warm_up
 from speed_inputs import ant_networks, covariances, data_folder, draw, point_sizes
 from speed_peers import linear_baseline, mean_peers, spline_baseline
-from timing import TooSlowError, limited, peak_bytes, print_table, race, timed, verdict
+from timing import peak_bytes, print_table, race, timed, verdict
 
 import frechet_additive as fa
 
@@ -17,6 +17,7 @@ GOAL = 1e-8  # the norm of Σ w log(mean, y), on matrices whose eigenvalues are 
 MEAN_TARGETS = {(1000, 10): 2, (11, 113): 2, (100_000, 3): 10}
 ROWS_TARGET = 5
 GROWTH_TARGET = 12
+GROWTH_ROWS = 1000, 10_000, 100_000
 
 
 class ThreeMethods:
@@ -176,21 +177,21 @@ def _growth_rows(options):
 
     for name in options.spaces:
         warm_up(name)
-        work = draw(name, 10_000, 2, max(point_sizes(name)[0], 3), options.rng)
-        for kind, model in estimators(work).items():
-            pair = [partial(fit_and_predict, model, work, n) for n in (1000, 10_000)]
-            try:
-                with limited(6 * options.patience):
-                    few, many = race(*pair, budget=0.1, rounds=1)
-            except TooSlowError as error:
-                yield name, kind, "", str(error), "", "", "", "not timed"
-                continue
-            less, more = map(peak_bytes, pair)
-            met = verdict(max(many / few, more / less) <= GROWTH_TARGET)
-            yield name, kind, 1e3 * few, 1e3 * many, many / few, more / 1e6, more / less, met
+        work = draw(name, GROWTH_ROWS[-1], 2, max(point_sizes(name)[0], 3), options.rng)
+        cases = [(kind, model, work) for kind, model in estimators(work).items()]
+        if name in ("wasserstein", "log_cholesky"):
+            work = draw(name, GROWTH_ROWS[-1], 5, point_sizes(name)[1], options.rng)
+            cases.append(("additive, p = 5, usual points", estimators(work)["additive"], work))
+        for kind, model, work in cases:
+            fits = [partial(fit_and_predict, model, work, n) for n in GROWTH_ROWS]
+            peaks = np.array([peak_bytes(fit) for fit in fits])
+            times = np.array(race(*fits, budget=1.0, rounds=1))
+            ratios = np.concatenate([times[1:] / times[:-1], peaks[1:] / peaks[:-1]]).tolist()
+            met = verdict(max(ratios) <= GROWTH_TARGET)
+            yield name, kind, 1e3 * times[-1], *ratios[:2], peaks[-1] / 1e6, *ratios[2:], met
 
 
 def growth(options):
-    """From 1000 rows to 10,000: a fit and 20 predictions, with p = 2 and small points"""
-    header = ["Space", "Estimator", "ms", "ms at 10 × n", "Time ×", "Peak MB", "Memory ×", "Result"]
-    print_table(header, _growth_rows(options))
+    """From 1000 rows to 10,000 and 100,000: a fit and 20 predictions, at p = 2 and small points"""
+    header = ["Space", "Estimator", "ms at 100,000", "Time ×", "Then ×", "Peak MB", "Memory ×"]
+    print_table([*header, "Then ×", "Result"], _growth_rows(options))

@@ -23,7 +23,7 @@ from ._input.table import Table
 from ._input.training import Training, relative_weights, responses_for
 
 # Predictions are made this many numbers at a time, which bounds their working memory.
-BLOCK_ENTRIES = 1_000_000
+BLOCK_ENTRIES = 2_000_000
 
 _Predictions = tuple[Array, list[int], dict[int, str]]
 """The points, the rows that have none, and the faults of the invalid ones."""
@@ -141,15 +141,13 @@ class FrechetRegressor(RegressorMixin, BaseEstimator, ABC):  # type: ignore[misc
         if len(X) <= step:
             return self._predict_block(X, 0)
         points = np.empty((len(X), *self.geometry_.point_shape))
-
-        def fill(first: int) -> tuple[list[int], dict[int, str]]:
+        unsolved, faults = [], {}
+        for first in range(0, len(X), step):
             rows = slice(first, first + step)
-            points[rows], unsolved, faults = self._predict_block(X[rows], first)
-            return unsolved, faults
-
-        blocks = self.geometry_.each(fill, range(0, len(X), step))
-        unsolved = [row for rows, _ in blocks for row in rows]
-        return points, unsolved, {row: text for _, faults in blocks for row, text in faults.items()}
+            points[rows], more_unsolved, more_faults = self._predict_block(X[rows], first)
+            unsolved += more_unsolved
+            faults |= more_faults
+        return points, unsolved, faults
 
     def _predict_block(self, X: Array, first: int) -> _Predictions:
         with np.errstate(over="ignore", invalid="ignore"):  # such rows come out as faults

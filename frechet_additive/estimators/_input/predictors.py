@@ -38,8 +38,10 @@ class Predictor:
         if kind != "categorical":
             return cls(name, kind)
         values = np.asarray(column, dtype=object)[used]
-        ordered = column.array[used] if isinstance(column.dtype, pd.CategoricalDtype) else values
-        levels = pd.Categorical(ordered).remove_unused_categories().categories.tolist()
+        if isinstance(column.dtype, pd.CategoricalDtype):
+            levels = column.array[used].remove_unused_categories().categories.tolist()
+        else:
+            levels = pd.Categorical(pd.unique(values)).categories.tolist()
         if len(levels) > MAX_CATEGORY_LEVELS or len(levels) == len(values) > 2:
             raise ValueError(
                 f'Column "{name}" has {len(levels)} levels in {len(values)} rows; a category needs '

@@ -1,5 +1,6 @@
 """Users' predictors, column by column, and what each column holds."""
 
+import re
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
@@ -14,6 +15,8 @@ from ...protocol import Labels
 
 # What each kind of NumPy type holds.
 CONTENTS = dict.fromkeys("iuf", "numbers") | dict.fromkeys("mM", "dates") | {"b": "labels"}
+DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}")
+NUMBER = re.compile(r"[-+$€£]?\.?\d[\d., ]*(?:[eE][-+]?\d+)?%?")
 
 
 @dataclass(frozen=True)
@@ -69,18 +72,19 @@ def content_of(column: Any) -> str:
         return CONTENTS[column.dtype.kind]
     if isinstance(column.dtype, pd.CategoricalDtype):
         return "labels"
-    values = pd.Series(np.asarray(column, dtype=object), dtype=object).dropna()
+    values = np.asarray(column, dtype=object)
+    values = values[pd.notna(values)]
     inferred = pd.api.types.infer_dtype(values)
     if inferred in ("date", "datetime", "time", "timedelta", "period"):
         return "dates"
     if inferred in ("floating", "integer", "mixed-integer-float", "decimal"):
         return "numbers"
     if inferred != "string":
-        numeric = values.map(lambda value: isinstance(value, Real) and not isinstance(value, bool))
-        return "numbers" if numeric.mean() > 0.5 else "labels"
-    distinct = values.drop_duplicates().str.strip()
-    if distinct.str.match(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}").mean() > 0.5:
+        count = sum(isinstance(value, Real) and not isinstance(value, bool) for value in values)
+        return "numbers" if 2 * count > len(values) else "labels"
+    texts = [text.strip() for text in pd.unique(values)]
+    if 2 * sum(bool(DATE.match(text)) for text in texts) > len(texts):
         return "dates"
-    numeric = distinct.str.fullmatch(r"[-+$€£]?\.?\d[\d., ]*(?:[eE][-+]?\d+)?%?")
-    codes = len(distinct) <= 10 and distinct.str.isdigit().all()
-    return "numbers" if numeric.mean() > 0.5 and not codes else "labels"
+    codes = len(texts) <= 10 and all(text.isdigit() for text in texts)
+    numeric = 2 * sum(bool(NUMBER.fullmatch(text)) for text in texts) > len(texts)
+    return "numbers" if numeric and not codes else "labels"

@@ -109,15 +109,12 @@ def _aligned(array: Array, given: Any, name: str, table: Table) -> Array:
     """Put the rows of what was ``given`` in the order of X, where both have ids."""
     ids = ids_of(given)
     if ids is not None and table.ids is not None:
-        return array if list(ids) == list(table.ids) else array[match_ids(table.ids, ids)]
+        ours, theirs = (x.tolist() if hasattr(x, "tolist") else list(x) for x in (table.ids, ids))
+        return array if ours == theirs else array[match_ids(table.ids, ids)]
     if table.index is not None and isinstance(given, pd.DataFrame | pd.Series):
-        ours, theirs = table.index, given.index
-        if (
-            not ours.equals(theirs)
-            and len(ours) == len(theirs)
-            and ours.is_unique
-            and ours.isin(theirs).all()
-        ):
+        index, other = table.index, given.index
+        reordered = len(index) == len(other) and not index.equals(other)
+        if reordered and index.is_unique and index.isin(other).all():
             raise ValueError(
                 f"X and {name} have the same index in different orders, so it is unclear how their "
                 f"rows pair. Pass {name}.loc[X.index] to pair them by index, or {name}.to_numpy() "
