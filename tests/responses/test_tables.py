@@ -192,3 +192,11 @@ def test_a_stream_that_grows_too_fast_is_refused_before_its_end(saved, monkeypat
     monkeypatch.setattr(limits, "ANY_RATIO_BYTES", 2**20)
     with pytest.raises(ValueError, match="more than the limit"):
         read_table(saved(gzip.compress(bytes(2**22)) * 2000 + b"never reached", "big.csv.gz"))
+
+
+@pytest.mark.parametrize("options", [{}, {"decimal": ","}])
+def test_a_workbooks_decimal_commas_reach_its_text_but_not_its_numbers(options, tmp_path):
+    cells = {"price": ["1,5", "2,25"], "sold": ["4.036", "1.200"], "mass": [4.036, "n/a"]}
+    pd.DataFrame(cells).to_excel(tmp_path / "sales.xlsx", index=False)
+    table = read_table(tmp_path / "sales.xlsx", **options)
+    np.testing.assert_array_equal(table, [[1.5, 4036, 4.036], [2.25, 1200, np.nan]])

@@ -12,7 +12,7 @@ from .delimited import read_delimited
 
 
 def read_cells(path: Path, sheet: str | None, encoding: str) -> tuple[pd.DataFrame, str]:
-    """Return the cells, and their separator: a comma for the formats that have none."""
+    """Return the cells, and their separator: none for a workbook, a comma for typed formats."""
     suffix = path.suffix.lower()
     if suffix in (".xls", ".xlsb", ".ods", ".numbers"):
         raise ValueError(f"{path} cannot be read as a table. Save it as .xlsx or .csv.")
@@ -21,7 +21,7 @@ def read_cells(path: Path, sheet: str | None, encoding: str) -> tuple[pd.DataFra
     if suffix in (".xlsx", ".xlsm"):
         from .workbook import read_workbook
 
-        return read_workbook(path, sheet), ","
+        return read_workbook(path, sheet), ""
     if suffix in (".parquet", ".pq"):
         return _read_parquet(path), ","
     return read_delimited(path, encoding)

@@ -1,10 +1,11 @@
-"""Excel workbooks, read into cells of text."""
+"""Excel workbooks, read into cells of text and columns of fractions."""
 
 import re
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import openpyxl
 import pandas as pd
 
@@ -12,7 +13,12 @@ from ... import limits
 from ..._files import naming_damage, open_archive
 from ...errors import name_some
 from ...limits import check_size
+from .._text.numbers import MISSING_NUMBER
 from .header import HEAD_ROWS, find_header, name_columns
+
+
+class _Number(str):
+    """The text of a cell that the workbook stores as a number."""
 
 
 def read_workbook(path: Path, sheet: str | None) -> pd.DataFrame:
@@ -30,7 +36,18 @@ def read_workbook(path: Path, sheet: str | None) -> pd.DataFrame:
     position = find_header(head, str(path))
     padded = [row + [""] * (width - len(row)) for row in rows.values()]
     cells = pd.DataFrame(padded, index=list(rows), dtype=object)
-    return name_columns(head[position], cells.loc[position + 2 :], str(path))
+    table = name_columns(head[position], cells.loc[position + 2 :], str(path))
+    for place in range(table.shape[1]):
+        if _holds_fractions(column := table.iloc[:, place].tolist()):
+            table.isetitem(place, [float(c) if isinstance(c, _Number) else np.nan for c in column])
+    return table
+
+
+def _holds_fractions(cells: list[str]) -> bool:
+    """Tell a column of stored numbers, which the decimal mark of text cells must not reach."""
+    return any(isinstance(cell, _Number) and "." in cell for cell in cells) and all(
+        isinstance(cell, _Number) or cell.lower() in MISSING_NUMBER for cell in cells
+    )
 
 
 def _choose_sheet(workbook: Any, name: str | None, path: Path) -> Any:
@@ -63,4 +80,4 @@ def _as_text(cell: Any) -> str:
         value = int(value)
     if type(value) is int and re.fullmatch("0+", cell.number_format):  # 7 shown as 007
         return str(value).zfill(len(cell.number_format))
-    return str(value).strip()
+    return _Number(value) if type(value) in (int, float) else str(value).strip()
