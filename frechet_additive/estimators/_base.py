@@ -141,7 +141,8 @@ class FrechetRegressor(RegressorMixin, BaseEstimator, ABC):  # type: ignore[misc
         if len(X) <= step:
             return self._predict_block(X, 0)
         points = np.empty((len(X), *self.geometry_.point_shape))
-        unsolved, faults = [], {}
+        unsolved: list[int] = []
+        faults: dict[int, str] = {}
         for first in range(0, len(X), step):
             rows = slice(first, first + step)
             points[rows], more_unsolved, more_faults = self._predict_block(X[rows], first)

@@ -12,10 +12,9 @@ from ._local.term_bandwidths import choose_bandwidths as choose_bandwidths
 from ._sample import Sample as Sample
 from ._smoother import AdditiveSmoother as AdditiveSmoother
 from ._smoother import NodeSmoother as NodeSmoother
+from ._splines.knots import spline_smoother as spline_smoother
 from ._splines.modes import Modes as Modes
 from ._splines.selection import useless_terms as useless_terms
-from ._splines.smoother import SplineSmoother as SplineSmoother
-from ._splines.smoother import spline_smoother as spline_smoother
 from ._terms import Kind as Kind
 from ._terms import Periodic as Periodic
 from ._terms import Term as Term

@@ -71,10 +71,10 @@ class Design:
         self.add_times(product, coefficients, term, rows)
         return product
 
-    def residuals(self, responses: Array, coefficients: Array) -> Array:
-        """Return Z − BC."""
-        residuals = responses.copy()
-        self.add_times(residuals, -coefficients)
+    def residuals(self, responses: Array, coefficients: Array, rows: slice = slice(None)) -> Array:
+        """Return Z − BC, at all rows or at some."""
+        residuals = responses[rows].copy()
+        self.add_times(residuals, -coefficients, rows=rows)
         return residuals
 
     def add_times(

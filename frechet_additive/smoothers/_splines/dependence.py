@@ -1,12 +1,12 @@
 """How much less the data tell than as many independent rows of equal weight and noise would."""
 
+from collections.abc import Iterable
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..._blocks import row_blocks
 from ..._compile import compiled
 from ...protocol import Array
 from .._design import scattered_sums
@@ -44,23 +44,22 @@ class Dependence:
         self.modes, self.sample = modes, modes.sample
         self.masses = np.bincount(self.sample.units, self.sample.weights)
 
-    def inflation(self, residuals: Array, inverse: Array) -> DesignEffects:
-        """Measure the residuals (n, D) of a fit whose penalised Gram matrix has this inverse."""
+    def measure(self, residuals: Iterable[tuple[slice, Array]], inverse: Array) -> DesignEffects:
+        """Measure a fit's residuals, in blocks of rows, given its inverse penalised Gram matrix."""
         sample = self.sample
-        rows = sample.weights[None] / len(sample)
         if sample.groups is None:
-            leverages = self._row_leverages
             growth = 1 if sample.plain else 1 + self._absorbed(inverse)
-            rows = np.concatenate([rows, leverages * growth**2])
-        variances = np.zeros((len(rows), residuals.shape[1]))
-        for block in row_blocks(*residuals.shape):
-            variances += rows[:, block] @ np.square(residuals[block])
-        naive = variances[0] + 1e-300
-        sandwich = variances[1:] if sample.groups is None else self._by_groups(residuals, inverse)
+            weights = np.concatenate([sample.weights[None], self._row_leverages * growth**2])
+            sums: Any = sum(weights[:, rows] @ np.square(block) for rows, block in residuals)
+            squares, sandwich = sums[0], sums[1:]
+        else:
+            whole = np.concatenate([block for _, block in residuals])
+            squares, sandwich = sample.weights @ np.square(whole), self._by_groups(whole, inverse)
+        naive = squares / len(sample) + 1e-300
         least = CHANCE_INFLATION if sample.plain else 1
         overall, each = sandwich.sum(axis=1) / naive.sum(), sandwich / naive
         overall, each = np.where(overall > least, overall, 1), np.where(each > least, each, 1)
-        return DesignEffects(overall, each, variances[0] * len(sample))
+        return DesignEffects(overall, each, squares)
 
     def scores(self, term: int, residuals: Array) -> Array:
         """Return each unit's Σ weight × mode × residual (units, k, D), for a term's first modes."""
@@ -91,11 +90,10 @@ class Dependence:
 
     def _by_groups(self, residuals: Array, inverse: Array) -> Array:
         shifts = self.unit_means(residuals) * self._absorbed(inverse)[:, None]
-        shifted = shifts[self.sample.units]
-        shifted += residuals
+        residuals += shifts[self.sample.units]
         sandwich = np.zeros((len(self._values), residuals.shape[1]))
         for term, values in enumerate(self._values):
-            scores = self.scores(term, shifted)
+            scores = self.scores(term, residuals)
             sandwich[term] = np.einsum("gkd,gkd->d", scores, scores) / max(values.shape[1], 1)
         return sandwich
 
