@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from ..protocol import Array, Labels, Quantity
 from ._bases.flat import FlatSpace
-from ._kernels.quantile_loops import ROUNDING
+from ._kernels.quantile_loops import ROUNDING, differentiate, first_decrease, integrate
 from ._wasserstein import Wasserstein
 
 # A repaired tie gets this share of its row's mean slope. Less would make it a far outlier.
@@ -38,20 +38,27 @@ class LogQuantileDensity(FlatSpace):
         self.levels = levels
         self.unit = unit
         self._line = Wasserstein(levels)
+        self._grids: dict[int, tuple[Array, Array, Array]] = {}
 
     def to_chart(self, points: Array) -> Array:
         """Return the mean, then each log slope times the root of its share of the levels."""
-        count = np.shape(points)[-1]
-        steps, shares = self._steps(count)
-        mean = np.asarray(points @ self.masses(count) / self.unit)
-        shape = np.log(np.diff(points) / steps) * np.sqrt(shares)
-        return np.concatenate([mean[..., None], shape], axis=-1)
+        shape = np.shape(points)
+        rows = np.ascontiguousarray(points, dtype=float).reshape(-1, shape[-1])
+        steps, scales, masses = self._grid(shape[-1])
+        coordinates = differentiate(rows, steps)
+        np.log(coordinates, out=coordinates)
+        coordinates *= scales
+        coordinates[:, 0] = rows @ masses / self.unit
+        return coordinates.reshape(shape)
 
     def from_chart(self, coordinates: Array) -> Array:
         """Integrate the slopes, and shift the result to its mean."""
-        steps, shares = self._steps(coordinates.shape[-1])
-        gaps = np.exp(coordinates[..., 1:] / np.sqrt(shares)) * steps
-        return self._assemble(coordinates[..., 0] * self.unit, gaps)
+        rows = np.ascontiguousarray(coordinates, dtype=float).reshape(-1, coordinates.shape[-1])
+        steps, scales, masses = self._grid(rows.shape[1])
+        points = rows * (1 / scales)
+        points[:, 0] = 0
+        integrate(np.exp(points, out=points), steps, masses, rows[:, 0] * self.unit)
+        return np.reshape(points, coordinates.shape)
 
     def faults(self, points: Array) -> dict[int, str]:
         """Name the rows that decrease or have ties."""
@@ -61,26 +68,31 @@ class LogQuantileDensity(FlatSpace):
                 f"shape (n, levels), but got shape {points.shape}. Put one distribution in each "
                 "row."
             )
-        found, tied = {}, np.diff(points) <= _rounding(points)
-        for row in np.flatnonzero(tied.any(axis=1)):
-            column = tied[row].argmax()
-            found[int(row)] = (
+        columns = first_decrease(np.ascontiguousarray(points, dtype=float), True)
+        found = {}
+        for row in columns.nonzero()[0].tolist():
+            column = columns[row] - 1
+            found[row] = (
                 f"has an atom, and so no log quantile density: columns {column} and {column + 1} "
                 f'tie at {points[row, column]:.6g}. Use the "wasserstein" space or fewer levels, '
                 "or part the ties with the space's nearest method."
             )
-        return found | self._line.faults(points)
+        self._grid(points.shape[1])  # refuses another number of levels
+        return found | self._line.faults(points) if found else {}
 
     def nearest(self, points: Array) -> Array:
         """Make rows non-decreasing, then part their ties by a faint slope, keeping their means."""
-        rows = self._line.project(points)
-        gaps, rounding = np.diff(rows), _rounding(rows)
-        extent = np.ptp(rows, axis=-1, keepdims=True)
+        rows = self._line.project(points).reshape(-1, np.shape(points)[-1])
+        steps, _, masses = self._grid(rows.shape[1])
+        rounding = ROUNDING * np.abs(rows[:, [0, -1]]).max(axis=1, keepdims=True)
+        extent = np.ptp(rows, axis=1, keepdims=True)
         extent = np.where(extent > rounding, extent, REPAIRED_SLOPE * self.unit)
-        faint = np.maximum(REPAIRED_SLOPE * extent * self._steps(rows.shape[-1])[1], 4 * rounding)
-        tied = gaps <= 2 * rounding  # parting one tie moves the ends, and so the threshold
-        parted = self._assemble(rows @ self.masses(rows.shape[-1]), np.where(tied, faint, gaps))
-        return np.where(tied.any(axis=-1, keepdims=True), parted, rows)
+        faint = np.maximum(REPAIRED_SLOPE * extent / steps.sum(), 4 * rounding / steps)
+        tied = np.diff(rows) <= 2 * rounding  # parting one tie moves the ends, and so the threshold
+        parted = differentiate(rows, steps)
+        np.copyto(parted[:, 1:], faint, where=tied)
+        integrate(parted, steps, masses, rows @ masses)
+        return np.where(tied.any(axis=1, keepdims=True), parted, rows).reshape(np.shape(points))
 
     def adapt(self, shape: tuple[int, ...], labels: Labels) -> "LogQuantileDensity":
         """Take the levels from the labels of the data, where those are probabilities."""
@@ -98,15 +110,10 @@ class LogQuantileDensity(FlatSpace):
         """Return the quadrature weights of the levels."""
         return self._line.masses(count)
 
-    def _steps(self, count: int) -> tuple[Array, Array]:
-        """Return the gaps between the levels, and their shares of the whole span."""
-        steps = np.diff(self.quantile_levels(count))
-        return steps, steps / steps.sum()
-
-    def _assemble(self, mean: Array, gaps: Array) -> Array:
-        rises = np.insert(gaps, 0, 0, axis=-1).cumsum(axis=-1)
-        return np.asarray(rises + self.per_point(mean - rises @ self.masses(rises.shape[-1])))
-
-
-def _rounding(rows: Array) -> Array:
-    return np.asarray(ROUNDING * np.abs(rows[..., [0, -1]]).max(axis=-1, keepdims=True))
+    def _grid(self, count: int) -> tuple[Array, Array, Array]:
+        """Return the steps between the levels, the scales of the coordinates, and the masses."""
+        if count not in self._grids:
+            steps = np.diff(self.quantile_levels(count))
+            scales = np.sqrt(np.r_[1, steps / steps.sum()])
+            self._grids[count] = steps, scales, self.masses(count)
+        return self._grids[count]

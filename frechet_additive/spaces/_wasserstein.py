@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from ..protocol import Array, Labels, Quantity
 from ._bases.space import Space
-from ._kernels.quantile_loops import first_decrease, isotonic, push_forward
+from ._kernels.quantile_loops import first_decrease, isotonic, level_masses, push_forward
 
 LANDMARKS = {"10th percentile": 0.1, "median": 0.5, "90th percentile": 0.9}
 
@@ -65,8 +65,9 @@ class Wasserstein(Space):
         Beyond the range of ``a`` the map goes on with slope 1. Inside an atom of ``a``, F_a
         takes the level nearest to c's own, so Γ(a, b, a) = b and Γ(a, a, c) = c hold exactly.
         """
-        shape = np.broadcast_shapes(np.shape(a), np.shape(b), np.shape(c))
-        return push_forward(*(_as_rows(points, shape) for points in (a, b, c))).reshape(shape)
+        shape = np.broadcast(a, b, c).shape
+        pushed = push_forward(_as_rows(a, shape), _as_rows(b, shape), _as_rows(c, shape))
+        return pushed.reshape(shape)
 
     def to_chart(self, points: Array) -> Array:
         """Scale each quantile by the root of its mass. The chart is isometric but not flat."""
@@ -89,17 +90,20 @@ class Wasserstein(Space):
                 f"The wasserstein space needs quantile functions, of shape (n, levels), but got "
                 f"shape {points.shape}. Put one distribution in each row."
             )
-        self.quantile_levels(points.shape[1])
-        lower, upper = self._bounds
-        found = {
-            int(row): f"spans {points[row, 0]:.6g} to {points[row, -1]:.6g}, outside the bounds "
-            f"[{lower:g}, {upper:g}]. Widen lower and upper, or correct the row."
-            for row in np.flatnonzero((points[:, 0] < lower) | (points[:, -1] > upper))
-        }
-        columns = first_decrease(np.ascontiguousarray(points))
-        for row in np.flatnonzero(columns):
+        found = {}
+        if self.levels is not None:
+            self.quantile_levels(points.shape[1])
+        if self.lower is not None or self.upper is not None:
+            lower, upper = self._bounds
+            for row in np.flatnonzero((points[:, 0] < lower) | (points[:, -1] > upper)).tolist():
+                found[row] = (
+                    f"spans {points[row, 0]:.6g} to {points[row, -1]:.6g}, outside the bounds "
+                    f"[{lower:g}, {upper:g}]. Widen lower and upper, or correct the row."
+                )
+        columns = first_decrease(_as_rows(points, points.shape), False)
+        for row in columns.nonzero()[0].tolist():
             before, after = points[row, columns[row] - 1 : columns[row] + 1]
-            found[int(row)] = (
+            found[row] = (
                 f"is not a quantile function: it decreases from {before:.6g} to {after:.6g} at "
                 f"column {columns[row]}. Convert samples or densities with fa.responses."
             )
@@ -150,9 +154,7 @@ class Wasserstein(Space):
         """Return quadrature weights: each level stands for the probabilities nearest to it."""
         if self.levels is None:
             return np.full(count, 1 / count)
-        levels = self.quantile_levels(count)
-        edges = np.concatenate([[0.0], (levels[1:] + levels[:-1]) / 2, [1.0]])
-        return np.asarray(edges[1:] - edges[:-1])
+        return level_masses(self.quantile_levels(count))
 
     @property
     def _bounds(self) -> tuple[float, float]:
@@ -170,6 +172,7 @@ def _are_levels(levels: Array) -> bool:
 
 def _as_rows(points: Array, shape: tuple[int, ...]) -> Array:
     """Return contiguous rows. A single point stays one row, however many the others have."""
-    if np.shape(points) not in (shape, shape[-1:]):
-        points = np.broadcast_to(points, shape)
-    return np.ascontiguousarray(points, dtype=float).reshape(-1, shape[-1])
+    rows = np.ascontiguousarray(points, dtype=float)
+    if rows.shape != shape and not rows.size == rows.shape[-1] == shape[-1]:
+        rows = np.broadcast_to(rows, shape).copy()
+    return rows.reshape(-1, shape[-1])

@@ -62,3 +62,22 @@ def test_levels_follow_the_labels_of_the_columns():
 def test_bad_parameters_are_named(params, message):
     with pytest.raises(ValueError, match=message):
         fa.frechet_mean([[0.0, 1.0]], fa.get_space("wasserstein", **params))
+
+
+@pytest.mark.parametrize("size", [1, 2, 7, 8, 9, 30, 101])
+def test_transport_interpolates_and_goes_on_with_slope_one(rng, size):
+    a, b = np.sort(rng.normal(size=(2, 20, size)))
+    c = rng.normal(size=(20, size)) * rng.choice([0.01, 1, 9], (20, 1))
+    c[::2].sort()
+    beyond = c - np.clip(c, a[:, :1], a[:, -1:])
+    expected = [np.interp(*rows) for rows in zip(c, a, b, strict=True)] + beyond
+    np.testing.assert_allclose(SPACE.transport(a, b, c), expected, atol=1e-12)
+
+
+@pytest.mark.parametrize("size", [3, 8, 21, 60])
+def test_a_value_in_an_atom_takes_the_nearest_level_of_that_atom(rng, size):
+    for _ in range(20):
+        a, b = np.sort(rng.integers(0, 5, size)), np.sort(rng.normal(size=size))
+        c = np.sort(rng.choice(a, size))
+        levels = np.clip(np.arange(size), a.searchsorted(c), a.searchsorted(c, "right") - 1)
+        assert np.array_equal(SPACE.transport(a, b, c), b[levels])

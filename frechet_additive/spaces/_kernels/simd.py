@@ -111,8 +111,30 @@ def spread(_: Any, number: Any) -> Any:
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def _extract(_: Any, lanes: Any, lane: Any) -> Any:
+def extract(_: Any, lanes: Any, lane: Any) -> Any:
+    """Return the double in one lane."""
     return types.float64(lanes, lane), lambda _, builder, __, args: builder.extract_element(*args)
+
+
+def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    data = context.make_array(signature.args[0])(context, builder, values[0]).data
+    return builder.bitcast(builder.gep(data, [values[1]]), _VECTOR.as_pointer())
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def read(_: Any, row: Any, start: Any) -> Any:
+    """Return ``row[start : start + WIDTH]`` of a contiguous row of doubles, which must hold it."""
+    return _LANES(row, start), lambda *call: call[1].load(_address(*call), align=8)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def write(_: Any, row: Any, start: Any, lanes: Any) -> Any:
+    """Undo ``read``."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        builder.store(values[2], _address(context, builder, signature, values), align=8)
+
+    return types.none(row, start, lanes), emit
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -169,4 +191,4 @@ def store(block: Array, stack: Array, first: int) -> None:
 def store_numbers(numbers: Lanes, array: Array, first: int) -> None:
     """Write one number for each of the matrices from ``first`` on."""
     for lane in range(min(WIDTH, len(array) - first)):
-        array[first + lane] = _extract(numbers, lane)
+        array[first + lane] = extract(numbers, lane)
