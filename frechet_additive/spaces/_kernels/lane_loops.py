@@ -1,42 +1,43 @@
 """Linear algebra on many small matrices at once, one matrix in each SIMD lane.
 
-Arrays are indexed [block, column, row, lane]. Every innermost loop runs over the lanes, so that the
-compiler vectorises it whatever m is. Columns come first because a rotation of two columns is only
-vectorised if they do not interleave in memory. An operand with one block serves all blocks.
+Arrays are indexed [block, column, row, lane], so each block holds its matrices transposed. An
+operand with one block serves all blocks.
 """
 
 import numpy as np
 
 from ..._compile import compiled
 from ...protocol import Array
+from . import products
+from .cholesky import factor
+from .simd import WIDTH, Lanes, as_lanes, spread, workspace
+from .tridiagonal import diagonalise
 
 MAX_SWEEPS = 40
 ORTHOGONAL = 1e-31  # the squared cosine between columns that rounding leaves
 SETTLED = 1e-28
-CACHE_LINE = 64  # bytes
+# Small matrices are rotated several blocks at a time, which hides the wait for square roots.
+MOST_BLOCKS, CACHED_ENTRIES = 6, 600
 
 
 @compiled
-def _aligned(blocks: int, columns: int, rows: int, lanes: int) -> Array:
-    """Allocate at the start of a cache line: vectors that straddle two cost a quarter more."""
-    count = blocks * columns * rows * lanes
-    raw = np.empty(count + CACHE_LINE // 8)
-    skip = -np.intp(raw.ctypes.data) % CACHE_LINE // 8
-    return raw[skip : skip + count].reshape((blocks, columns, rows, lanes))
+def allocate(blocks: int, size: int) -> Array:
+    """Return room for blocks of matrices."""
+    return workspace(blocks * size, size).reshape((blocks, size, size, WIDTH))
 
 
 @compiled
 def pack(stack: Array, rows: Array, lanes: int) -> Array:
-    """Lay ``stack[rows]`` out in lanes. The last matrix fills the last block."""
+    """Lay ``stack[rows]`` out in ``lanes`` = WIDTH lanes. The last matrix fills the last block."""
     size = stack.shape[1]
-    packed = _aligned(-(-len(rows) // lanes), size, size, lanes)
-    own = np.empty(lanes, np.uintp)
+    packed = allocate(-(-len(rows) // lanes), size)
+    own = np.empty(WIDTH, np.uintp)
     for block in range(len(packed)):
-        for lane in range(lanes):
-            own[lane] = rows[min(block * lanes + lane, len(rows) - 1)]
+        for lane in range(WIDTH):
+            own[lane] = rows[min(block * WIDTH + lane, len(rows) - 1)]
         for i in range(size):
             for j in range(size):
-                for lane in range(lanes):
+                for lane in range(WIDTH):
                     packed[block, j, i, lane] = stack[own[lane], i, j]
     return packed
 
@@ -55,163 +56,175 @@ def unpack(packed: Array, count: int) -> Array:
 
 
 @compiled
-def factor_in_place(a: Array) -> bool:
+def factor_in_place(packed: Array) -> bool:
     """Replace matrices by their lower Cholesky factors, and tell whether all have one."""
-    blocks, size, _, lanes = a.shape
-    failures = 0
-    for block in range(blocks):
+    size = packed.shape[1]
+    a, lower, failures = as_lanes(packed), as_lanes(workspace(size, size)), spread(0)
+    for block in range(len(a)):
+        for i in range(size):
+            for j in range(i + 1):
+                lower[i, j] = a[block, j, i]
+        failures += 1 - factor(lower)
         for j in range(size):
-            for i in range(j):
-                for lane in range(lanes):
-                    a[block, j, i, lane] = 0.0
-            for i in range(j, size):
-                for k in range(j):
-                    for lane in range(lanes):
-                        a[block, j, i, lane] -= a[block, k, i, lane] * a[block, k, j, lane]
-            for lane in range(lanes):
-                failures += not 0 < a[block, j, j, lane] < np.inf
-                a[block, j, j, lane] = np.sqrt(a[block, j, j, lane])
-            for i in range(j + 1, size):
-                for lane in range(lanes):
-                    a[block, j, i, lane] /= a[block, j, j, lane]
-    return failures == 0
+            failures += 1 - (lower[j, j] < np.inf)
+            for i in range(size):
+                a[block, j, i] = lower[i, j] if i >= j else spread(0)
+    return not np.any(failures)
 
 
 @compiled
 def solve(lower: Array, right: Array, transposed: bool) -> Array:
     """Return L⁻¹ B, or L⁻ᵀ B."""
-    _, size, _, lanes = lower.shape
-    x = _aligned(max(len(lower), len(right)), size, size, lanes)
+    size = lower.shape[1]
+    solutions = allocate(max(len(lower), len(right)), size)
+    a, b, x = as_lanes(lower), as_lanes(right), as_lanes(solutions)
+    row = as_lanes(workspace(1, size))[0]
     for block in range(len(x)):
-        a, b = block % len(lower), block % len(right)
+        in_a, in_b = min(block, len(a) - 1), min(block, len(b) - 1)
         for step in range(size):
             i = size - 1 - step if transposed else step
-            for j in range(size):
-                for lane in range(lanes):
-                    x[block, j, i, lane] = right[b, j, i, lane]
-                for k in range(i + 1, size) if transposed else range(i):
-                    p, q = max(i, k), min(i, k)
-                    for lane in range(lanes):
-                        x[block, j, i, lane] -= lower[a, q, p, lane] * x[block, j, k, lane]
-                for lane in range(lanes):
-                    x[block, j, i, lane] /= lower[a, i, i, lane]
-    return x
+            start, stop = np.uintp(i + 1 if transposed else 0), np.uintp(size if transposed else i)
+            for k in range(start, stop):
+                row[k] = a[in_a, i, k] if transposed else a[in_a, k, i]
+            inverse = 1 / a[in_a, i, i]
+            for pair in range((size + 1) // 2):
+                j, next_j = 2 * pair, min(2 * pair + 1, size - 1)
+                first, second = b[in_b, j, i], b[in_b, next_j, i]
+                for k in range(start, stop):
+                    first -= row[k] * x[block, j, k]
+                    second -= row[k] * x[block, next_j, k]
+                x[block, j, i], x[block, next_j, i] = first * inverse, second * inverse
+    return solutions
 
 
 @compiled
 def times(left: Array, right: Array, transposed: bool) -> Array:
     """Return A B, or Aᵀ B."""
-    _, size, _, lanes = left.shape
-    product = _aligned(max(len(left), len(right)), size, size, lanes)
-    for block in range(len(product)):
-        a, b = block % len(left), block % len(right)
-        for i in range(size):
-            for j in range(size):
-                for lane in range(lanes):
-                    product[block, j, i, lane] = 0.0
-                for k in range(size):
-                    p, q = (k, i) if transposed else (i, k)
-                    for lane in range(lanes):
-                        product[block, j, i, lane] += left[a, q, p, lane] * right[b, j, k, lane]
-    return product
+    size = left.shape[1]
+    result = allocate(max(len(left), len(right)), size)
+    a, b, product = as_lanes(left), as_lanes(right), as_lanes(result)
+    work = as_lanes(workspace(size, size))
+    for block in range(len(result)):
+        in_a, in_b = min(block, len(a) - 1), min(block, len(b) - 1)
+        if transposed:
+            products.times_transpose(b[in_b], a[in_a], product[block])
+        else:
+            products.transpose(a[in_a], work)
+            products.times_transpose(b[in_b], work, product[block])
+    return result
 
 
 @compiled
 def compose(columns: Array, values: Array) -> Array:
     """Return U diag(values) Uᵀ, for values (blocks, m, lanes)."""
-    blocks, size, _, lanes = columns.shape
-    result = _aligned(blocks, size, size, lanes)
-    total = np.empty(lanes)
-    for b in range(blocks):
-        for i in range(size):
-            for j in range(i + 1):
-                for lane in range(lanes):
-                    total[lane] = 0.0
-                for k in range(size):
-                    for lane in range(lanes):
-                        scaled = columns[b, k, i, lane] * values[b, k, lane]
-                        total[lane] += scaled * columns[b, k, j, lane]
-                for lane in range(lanes):
-                    result[b, j, i, lane] = total[lane]
-                for lane in range(lanes):
-                    result[b, i, j, lane] = total[lane]
+    size = columns.shape[1]
+    result, work = allocate(len(columns), size), as_lanes(workspace(size, size))
+    vectors, weights, composed = as_lanes(columns), as_lanes(values), as_lanes(result)
+    for block in range(len(result)):
+        products.compose(vectors[block], weights[block], composed[block], work)
     return result
 
 
 @compiled
-def singular_in_place(a: Array) -> Array:
+def eigen_in_place(packed: Array) -> Array:
+    """Replace symmetric matrices by their eigenvectors, and return their eigenvalues."""
+    values, work = workspace(len(packed), packed.shape[1]), as_lanes(workspace(2, packed.shape[1]))
+    a, own = as_lanes(packed), as_lanes(values)
+    for block in range(len(a)):
+        diagonalise(a[block], own[block], work)
+    return values
+
+
+@compiled
+def singular_by_squaring(packed: Array, limit: float) -> Array:
+    """Do as ``singular_in_place``, through A Aᵀ where its eigenvalues' ratio passes the limit."""
+    size = packed.shape[1]
+    values, work = workspace(len(packed), size), as_lanes(workspace(size, size))
+    a, own, square = as_lanes(packed), as_lanes(values), as_lanes(workspace(size, size))
+    for block in range(len(a)):
+        for i in range(size):
+            own[block, i] = spread(1)
+        products.compose(a[block], own[block], square, work)
+        diagonalise(square, own[block], work)
+        largest = sound = spread(0)
+        for i in range(size):
+            largest = max(own[block, i], largest)
+        for i in range(size):
+            sound += own[block, i] > limit * largest
+        if np.any(sound < size):
+            _orthogonalise(a[block : block + 1], own[block : block + 1])
+            continue
+        for j in range(size):
+            own[block, j] = np.sqrt(own[block, j])
+            for i in range(size):
+                a[block, j, i] = square[j, i]
+    return values
+
+
+@compiled
+def singular_in_place(packed: Array) -> Array:
     """Replace matrices by their left singular vectors, and return their singular values.
 
     One-sided Jacobi rotates pairs of columns until all are orthogonal. It never forms A Aᵀ, so
     small singular values keep their digits.
     """
-    blocks, size, _, lanes = a.shape
-    values = np.empty((blocks, size, lanes))
-    work = _aligned(1, 1, 5, lanes)[0, 0]
-    for block in range(blocks):
-        columns, squares = a[block], values[block]
-        _square_columns(columns, squares)
-        for _ in range(MAX_SWEEPS):
-            settled = _sweep(columns, squares, work)
-            _square_columns(columns, squares)
-            if settled:
-                break
-        for j in range(size):
-            for lane in range(lanes):
-                squares[j, lane] = np.sqrt(squares[j, lane])
-            for i in range(size):
-                for lane in range(lanes):
-                    columns[j, i, lane] /= squares[j, lane]
+    size = packed.shape[1]
+    values, height = workspace(len(packed), size), min(1 + CACHED_ENTRIES // size**2, MOST_BLOCKS)
+    a, own = as_lanes(packed), as_lanes(values)
+    for first in range(0, len(a), height):
+        _orthogonalise(a[first : first + height], own[first : first + height])
     return values
 
 
 @compiled
-def _square_columns(a: Array, squares: Array) -> None:
-    size, _, lanes = a.shape
-    for j in range(size):
-        for lane in range(lanes):
-            squares[j, lane] = 0.0
-        for i in range(size):
-            for lane in range(lanes):
-                squares[j, lane] += a[j, i, lane] ** 2
+def _orthogonalise(a: Lanes, lengths: Lanes) -> None:
+    _square_columns(a, lengths)
+    for _ in range(MAX_SWEEPS):
+        settled = _sweep(a, lengths)
+        _square_columns(a, lengths)
+        if settled:
+            break
+    for block in range(len(a)):
+        for j in range(a.shape[1]):
+            lengths[block, j] = np.sqrt(lengths[block, j])
+            inverse = 1 / lengths[block, j]
+            for i in range(a.shape[1]):
+                a[block, j, i] *= inverse
 
 
 @compiled
-def _sweep(a: Array, squares: Array, work: Array) -> bool:
+def _square_columns(a: Lanes, squares: Lanes) -> None:
+    for block in range(len(a)):
+        for j in range(a.shape[1]):
+            total = spread(0)
+            for i in range(a.shape[1]):
+                total += a[block, j, i] * a[block, j, i]
+            squares[block, j] = total
+
+
+@compiled
+def _sweep(a: Lanes, squares: Lanes) -> bool:
     """Make each pair of columns orthogonal in turn, and tell whether all now are."""
-    size, _, lanes = a.shape
-    inner, cosines, sines, slant, turn = work[0], work[1], work[2], work[3], work[4]
-    for lane in range(lanes):
-        slant[lane] = turn[lane] = 0.0
-    for q in range(size):
-        for p in range(q):
-            for lane in range(lanes):
-                inner[lane] = a[p, size - 1, lane] * a[q, size - 1, lane] * (size % 2)
-            for half in range(size // 2):  # two rows a pass halve the traffic on the sums
-                i, j = 2 * half, 2 * half + 1
-                for lane in range(lanes):
-                    inner[lane] += a[p, i, lane] * a[q, i, lane] + a[p, j, lane] * a[q, j, lane]
-            for lane in range(lanes):
-                first, second, dot = squares[p, lane], squares[q, lane], inner[lane]
-                gap = (second - first) / 2
-                overlap = dot * dot / abs(first * second)
+    size = a.shape[1]
+    slant = turn = spread(0)
+    for total in range(1, 2 * size - 2):  # pairs with the same p + q do not wait for each other
+        for p in range(np.uintp(max(0, total - size + 1)), np.uintp((total + 1) // 2)):
+            q = np.uintp(total) - p
+            for b in range(len(a)):
+                dot = spread(0)
+                for i in range(size):
+                    dot += a[b, p, i] * a[b, q, i]
+                gap = 0.5 * (squares[b, q] - squares[b, p])
+                overlap = dot * dot / abs(squares[b, p] * squares[b, q])
                 tangent = dot / (gap + np.copysign(np.sqrt(gap * gap + dot * dot), gap))
-                tangent = tangent if overlap > ORTHOGONAL else 0.0
-                slant[lane] += overlap
-                turn[lane] += tangent * tangent
-                cosines[lane] = 1 / np.sqrt(1 + tangent * tangent)
-                sines[lane] = tangent * cosines[lane]
-                inner[lane] = tangent * dot
-            for lane in range(lanes):
-                squares[p, lane] -= inner[lane]
-                squares[q, lane] += inner[lane]
-            for i in range(size):
-                for lane in range(lanes):
-                    x, y = a[p, i, lane], a[q, i, lane]
-                    a[p, i, lane] = cosines[lane] * x - sines[lane] * y
-                    a[q, i, lane] = sines[lane] * x + cosines[lane] * y
+                tangent = np.where(overlap > ORTHOGONAL, tangent, 0)
+                slant, turn = slant + max(overlap, 0), turn + max(tangent * tangent, 0)  # no NaN
+                cosine = 1 / np.sqrt(1 + tangent * tangent)
+                sine = tangent * cosine
+                squares[b, p] -= tangent * dot
+                squares[b, q] += tangent * dot
+                for i in range(size):
+                    x, y = a[b, p, i], a[b, q, i]
+                    a[b, p, i], a[b, q, i] = cosine * x - sine * y, sine * x + cosine * y
     # A sweep leaves cosines far below those it met times the angles it turned by.
-    unsettled = 0
-    for lane in range(lanes):
-        unsettled += slant[lane] * turn[lane] > SETTLED * size**2
-    return unsettled == 0
+    return not np.any(slant * turn > SETTLED * size**2)

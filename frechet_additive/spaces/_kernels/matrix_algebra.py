@@ -11,16 +11,15 @@ import numpy as np
 from ...protocol import Array
 from . import lane_loops as loops
 from .broadcast import indexed, leading_shape
+from .simd import WIDTH
 
-LANES = 120  # not a power of two, whose strides collide in the cache
-REGISTER = 8  # doubles in the widest SIMD register
-ALWAYS_IN_LANES = 10  # rows of a matrix
-IN_LANES_IF_MANY = 40
-MANY = 32
-SHIFT = 1.25  # makes a symmetric matrix of norm 1 positive definite
-NOISE = 8 * np.finfo(float).eps  # in the eigenvalues of such a matrix, for each of its rows
+ALWAYS_IN_LANES = 20  # rows of a matrix
+IN_LANES_IF_MANY = 64
+MANY = WIDTH
 # Below this ratio of eigenvalues, those of M Mᵀ have lost digits that an SVD of M keeps.
 SQUARING_LIMIT = 1e-6
+SQUARING_LIMIT_IN_LANES = 1e-3  # stricter, because there the SVD costs only a few times more
+ALWAYS_JACOBI = 6  # rows of a matrix
 
 NOT_POSITIVE_DEFINITE = "A matrix is not positive definite. The space's faults() names it."
 
@@ -92,13 +91,11 @@ class LaneAlgebra(Algebra):
     def __init__(self, leading: tuple[int, ...]) -> None:
         self.leading = leading
         self.count = math.prod(leading)
-        even_share = math.ceil(self.count / math.ceil(self.count / LANES))
-        self.lanes = self.count if self.count < REGISTER else -(-even_share // REGISTER) * REGISTER
 
     def pack(self, matrices: Array) -> Array:
         single = math.prod(matrices.shape[:-2]) == 1  # fills one block, which serves all
         stack, rows = indexed(matrices, 2, matrices.shape[:-2] if single else self.leading)
-        return loops.pack(stack, rows, self.lanes)
+        return loops.pack(stack, rows, WIDTH)
 
     def unpack(self, packed: Array) -> Array:
         return loops.unpack(packed, self.count).reshape(self.leading + packed.shape[1:3])
@@ -119,17 +116,13 @@ class LaneAlgebra(Algebra):
         return loops.times(left, right, transposed)
 
     def singular(self, matrices: Array, limit: float = SQUARING_LIMIT) -> tuple[Array, Array]:
-        return matrices, loops.singular_in_place(matrices)
+        if matrices.shape[1] <= ALWAYS_JACOBI:
+            return matrices, loops.singular_in_place(matrices)
+        return matrices, loops.singular_by_squaring(matrices, max(limit, SQUARING_LIMIT_IN_LANES))
 
     def eigen(self, symmetric: Array) -> tuple[Array, Array]:
-        # Shifted to be positive definite, a matrix has its eigenvalues as singular values.
         packed = self.pack(symmetric)
-        norms = np.sqrt(np.einsum("bijl,bijl->bl", packed, packed))[:, None]
-        packed *= 1 / np.where(norms > 0, norms, 1)[:, None]
-        np.einsum("biil->bil", packed)[...] += SHIFT
-        vectors, values = self.singular(packed)
-        values -= SHIFT
-        return vectors, values * norms * (np.abs(values) > NOISE * values.shape[1])
+        return packed, loops.eigen_in_place(packed)
 
     def compose(self, columns: Array, values: Array) -> Array:
         return loops.compose(columns, values)

@@ -6,10 +6,12 @@ import numpy as np
 
 from ..._compile import compiled
 from ...protocol import Array
+from .lane_loops import allocate
 from .matrix_algebra import algebra_for
+from .products import compose
 from .simd import WIDTH, as_lanes, load, store, workspace
 from .symmetric import as_stack, symmetrise
-from .tridiagonal import compose, diagonalise
+from .tridiagonal import diagonalise
 
 # A block of lanes costs as much as one call of LAPACK up to the first size, and several beyond it.
 ALWAYS_IN_LANES, IN_LANES_IF_MANY = 24, 100
@@ -77,7 +79,7 @@ def _diagonalise_all(stack: Array) -> tuple[Array, Array]:
     """Return eigenvalues (n, m), and eigenvectors as rows in blocks (blocks, m, m, WIDTH)."""
     count, size, _ = stack.shape
     blocks = -(-count // WIDTH)
-    vectors = workspace(blocks * size, size).reshape((blocks, size, size, WIDTH))
+    vectors = allocate(blocks, size)
     values, own, work = np.empty((count, 1, size)), workspace(1, size), workspace(2, size)
     for block in range(blocks):
         load(stack, block * WIDTH, vectors[block])
@@ -90,9 +92,9 @@ def _diagonalise_all(stack: Array) -> tuple[Array, Array]:
 def _compose_all(values: Array, vectors: Array) -> Array:
     count, size = values.shape
     stack, result = np.empty((count, size, size)), workspace(size, size)
-    own, work = workspace(1, size), as_lanes(workspace(1, size))
+    own, work = workspace(1, size), as_lanes(workspace(size, size))
     for block in range(len(vectors)):
         load(values.reshape((count, 1, size)), block * WIDTH, own)
-        compose(as_lanes(vectors[block]), as_lanes(own)[0], as_lanes(result), work[0])
+        compose(as_lanes(vectors[block]), as_lanes(own)[0], as_lanes(result), work)
         store(result, stack, block * WIDTH)
     return stack

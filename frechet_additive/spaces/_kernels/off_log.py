@@ -11,8 +11,9 @@ from ..._compile import compiled
 from ...protocol import Array, Mask
 from .cholesky import factor, solve
 from .newton import TOLERANCE
+from .products import compose
 from .simd import WIDTH, Lanes, as_lanes, load, spread, store, store_numbers, workspace
-from .tridiagonal import compose, diagonalise
+from .tridiagonal import diagonalise
 
 MOST_STEPS = 20
 _ROOTS, _WEIGHTS = np.polynomial.legendre.leggauss(6)
@@ -25,8 +26,8 @@ def quick_unit_exponential(hollow: Array) -> tuple[Array, Mask]:
     """Return exp(A + diag y) for matrices A (n, m, m), and whether each has a unit diagonal."""
     count, size, _ = hollow.shape
     solutions, solved = np.empty_like(hollow), np.empty(count, np.bool_)
-    block, work = workspace(size, size), as_lanes(workspace(8, size))
-    a, squares = as_lanes(block), as_lanes(workspace(4 * size, size))
+    block, work = workspace(size, size), as_lanes(workspace(6, size))
+    a, squares = as_lanes(block), as_lanes(workspace(5 * size, size))
     vectors, hessian = squares[:size], squares[size : 2 * size]
     values, mapped, diagonal, step = work[2], work[3], work[4], work[5]
     for first in range(0, count, WIDTH):
@@ -40,14 +41,14 @@ def quick_unit_exponential(hollow: Array) -> tuple[Array, Mask]:
             error = _exponentiate(vectors, values, mapped, diagonal)
             if steps == MOST_STEPS or not np.any(error > TOLERANCE):
                 break
-            _derivative(vectors, values, mapped, hessian, squares[2 * size :], work[6:])
+            _derivative(vectors, values, mapped, hessian, squares[2 * size :], step)
             for i in range(size):
                 step[i] = diagonal[i] * np.log(diagonal[i])
             factor(hessian)
             solve(hessian, step)
             for i in range(size):
                 a[i, i] -= np.where(error > TOLERANCE, step[i], 0)
-        compose(vectors, mapped, a, step)
+        compose(vectors, mapped, a, hessian)
         store(block, solutions, first)
         store_numbers(error <= TOLERANCE, solved, first)
     return solutions, solved
@@ -83,17 +84,17 @@ def _exponentiate(vectors: Lanes, values: Lanes, mapped: Lanes, diagonal: Lanes)
 
 @compiled
 def _derivative(
-    vectors: Lanes, values: Lanes, mapped: Lanes, hessian: Lanes, squares: Lanes, work: Lanes
+    vectors: Lanes, values: Lanes, mapped: Lanes, hessian: Lanes, squares: Lanes, powers: Lanes
 ) -> None:
     size = len(values)
-    early, late, powers = squares[:size], squares[size:], work[0]
+    early, late, work = squares[:size], squares[size : 2 * size], squares[2 * size :]
     for node in range(len(NODES)):
         for k in range(size):
             powers[k] = np.exp(NODES[node] * values[k])
-        compose(vectors, powers, early, work[1])
+        compose(vectors, powers, early, work)
         for k in range(size):
             powers[k] = mapped[k] / powers[k]
-        compose(vectors, powers, late, work[1])
+        compose(vectors, powers, late, work)
         for i in range(size):
             for j in range(i + 1):
                 term = WEIGHTS[node] * early[i, j] * late[i, j]

@@ -161,9 +161,9 @@ def as_lanes(_: Any, doubles: Any) -> Any:
 
 @compiled
 def workspace(rows: int, columns: int) -> Array:
-    """Return zeros (rows, columns, WIDTH) at the start of a cache line, which holds 64 bytes."""
+    """Return room (rows, columns, WIDTH) at the start of a cache line, which holds 64 bytes."""
     count = rows * columns * WIDTH
-    raw = np.zeros(count + 8)
+    raw = np.empty(count + 8)
     skip = -np.intp(raw.ctypes.data) % 64 // 8
     return raw[skip : skip + count].reshape((rows, columns, WIDTH))
 

@@ -37,23 +37,6 @@ def diagonalise(a: Lanes, values: Lanes, work: Lanes) -> None:
 
 
 @compiled
-def compose(vectors: Lanes, values: Lanes, result: Lanes, scaled: Lanes) -> None:
-    """Write the symmetric matrix that has these eigenvectors and eigenvalues."""
-    size = len(vectors)
-    for i in range(size):
-        for k in range(size):
-            scaled[k] = vectors[k, i] * values[k]
-        for pair in range(i // 2 + 1):  # two sums at once do not wait for each other
-            j, next_j = 2 * pair, min(2 * pair + 1, i)
-            first = second = spread(0)
-            for k in range(size):
-                first += scaled[k] * vectors[k, j]
-                second += scaled[k] * vectors[k, next_j]
-            result[i, j] = result[j, i] = first
-            result[i, next_j] = result[next_j, i] = second
-
-
-@compiled
 def _reflect(a: Lanes, diagonal: Lanes, beside: Lanes, image: Lanes) -> None:
     """Make the matrix tridiagonal from the last row up. Row i keeps the u of its I − u uᵀ."""
     for i in range(len(a) - 1, 0, -1):
