@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from frechet_additive.spaces import Correlation, Frobenius, Laplacian, LogCholesky, LogEuclidean
+from frechet_additive.spaces._kernels.matrix_algebra import algebra_for
 from frechet_additive.spaces._kernels.matrix_functions import logarithm, map_spectrum, spectrum
 
 
@@ -66,3 +67,23 @@ def test_a_chart_refuses_what_is_not_positive_definite_or_not_square(space):
         space.to_chart(np.ones((4, 2, 3)))
     with pytest.raises(ValueError, match="fill no triangle"):
         space.from_chart(np.ones(4))
+
+
+@pytest.mark.parametrize("size", [1, 5, 12, 45])
+@pytest.mark.parametrize("smallest", [0.3, 1e-7])
+def test_the_algebra_in_lanes_agrees_with_lapack(rng, size, smallest):
+    turns = np.linalg.qr(rng.normal(size=(2, 11, size, size)))[0]
+    roots = np.geomspace(1, smallest, size)
+    matrices, covariance = turns[0] * roots @ turns[1], np.eye(size) + 1
+    algebra, _ = algebra_for(matrices)
+    lower, packed = algebra.factor(covariance), algebra.pack(matrices)
+    for transposed in False, True:
+        factor = np.linalg.cholesky(covariance, upper=transposed)
+        product = algebra.unpack(algebra.times(lower, packed, transposed))
+        quotient = algebra.unpack(algebra.solve(lower, packed, transposed))
+        np.testing.assert_allclose(product, factor @ matrices, atol=1e-13)
+        np.testing.assert_allclose(factor @ quotient, matrices, atol=1e-13)
+    vectors, values = algebra.singular(packed)
+    np.testing.assert_allclose(np.sort(algebra.unpack_values(values)) / np.sort(roots), 1, 1e-8)
+    root = algebra.unpack(algebra.compose(vectors, values))
+    np.testing.assert_allclose(root, turns[0] * roots @ turns[0].mT, atol=1e-13)

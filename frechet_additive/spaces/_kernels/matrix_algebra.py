@@ -13,13 +13,15 @@ from . import lane_loops as loops
 from .broadcast import indexed, leading_shape
 from .simd import WIDTH
 
-ALWAYS_IN_LANES = 20  # rows of a matrix
-IN_LANES_IF_MANY = 64
+# Limits on the rows of a matrix. A block of lanes costs as much as one call of LAPACK up to the
+# first, and several beyond it.
+ALWAYS_IN_LANES, IN_LANES_IF_MANY = 20, 128
 MANY = WIDTH
 # Below this ratio of eigenvalues, those of M Mᵀ have lost digits that an SVD of M keeps.
 SQUARING_LIMIT = 1e-6
-SQUARING_LIMIT_IN_LANES = 1e-3  # stricter, because there the SVD costs only a few times more
-ALWAYS_JACOBI = 6  # rows of a matrix
+# Jacobi's SVD is the fastest up to the first size, and cheap enough to be fussy up to the second.
+JACOBI_FASTEST, JACOBI_CHEAP = 6, 40
+FUSSY_LIMIT = 1e-3
 
 NOT_POSITIVE_DEFINITE = "A matrix is not positive definite. The space's faults() names it."
 
@@ -116,9 +118,11 @@ class LaneAlgebra(Algebra):
         return loops.times(left, right, transposed)
 
     def singular(self, matrices: Array, limit: float = SQUARING_LIMIT) -> tuple[Array, Array]:
-        if matrices.shape[1] <= ALWAYS_JACOBI:
+        size = matrices.shape[1]
+        if size <= JACOBI_FASTEST:
             return matrices, loops.singular_in_place(matrices)
-        return matrices, loops.singular_by_squaring(matrices, max(limit, SQUARING_LIMIT_IN_LANES))
+        limit = max(limit, FUSSY_LIMIT if size <= JACOBI_CHEAP else 0.0)
+        return matrices, loops.singular_by_squaring(matrices, limit)
 
     def eigen(self, symmetric: Array) -> tuple[Array, Array]:
         packed = self.pack(symmetric)
@@ -134,15 +138,16 @@ class LaneAlgebra(Algebra):
         return np.asarray(columns * values[:, :, None])
 
 
-def algebra_for(*operands: Any, few: int = ALWAYS_IN_LANES) -> tuple[Algebra, list[Array]]:
-    """Return the fastest algebra for these matrices, and the matrices in double precision.
-
-    Where the matrices are not many, those of more than ``few`` rows go to LAPACK.
-    """
+def algebra_for(*operands: Any) -> tuple[Algebra, list[Array]]:
+    """Return the fastest algebra for these matrices, and the matrices in double precision."""
     matrices = [np.asarray(operand, dtype=float) for operand in operands]
     leading = leading_shape(2, *matrices)
     count, (rows, columns) = math.prod(leading), matrices[0].shape[-2:]
     if rows != columns:
         raise ValueError(f"Matrices of shape {(rows, columns)} are not square. Pass (..., m, m).")
-    limit = IN_LANES_IF_MANY if count >= MANY else few
-    return LaneAlgebra(leading) if count and rows <= limit else Algebra(), matrices
+    return LaneAlgebra(leading) if count and in_lanes(count, rows) else Algebra(), matrices
+
+
+def in_lanes(count: int, size: int) -> bool:
+    """Tell whether SIMD lanes are faster than LAPACK for so many matrices of this size."""
+    return size <= (IN_LANES_IF_MANY if count >= MANY else ALWAYS_IN_LANES)

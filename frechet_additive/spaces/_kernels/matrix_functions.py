@@ -7,27 +7,19 @@ import numpy as np
 from ..._compile import compiled
 from ...protocol import Array
 from .lane_loops import allocate
-from .matrix_algebra import algebra_for
+from .matrix_algebra import algebra_for, in_lanes
 from .products import compose
 from .simd import WIDTH, as_lanes, load, store, workspace
 from .symmetric import as_stack, symmetrise
 from .tridiagonal import diagonalise
 
-# A block of lanes costs as much as one call of LAPACK up to the first size, and several beyond it.
-ALWAYS_IN_LANES, IN_LANES_IF_MANY = 24, 100
 # Below this ratio of eigenvalues, the logarithm of the smallest has lost four digits.
 WELL_CONDITIONED = 1e-4
 
 
-def in_lanes(stack: Array) -> bool:
-    """Tell whether SIMD lanes solve the eigenproblems of a stack sooner than LAPACK does."""
-    limit = IN_LANES_IF_MANY if len(stack) >= WIDTH // 2 else ALWAYS_IN_LANES
-    return int(stack.shape[1]) <= limit
-
-
 def spectrum(stack: Array) -> tuple[Array, Array]:
     """Return the eigenvalues (n, m), in no order, and the eigenvectors of matrices (n, m, m)."""
-    if not in_lanes(stack):
+    if not in_lanes(*stack.shape[:2]):
         return np.linalg.eigh(stack)
     values, blocks = _diagonalise_all(stack)
     rows = np.moveaxis(blocks, -1, 1).reshape(-1, *stack.shape[1:])
@@ -42,7 +34,7 @@ def from_spectrum(values: Array, vectors: Array) -> Array:
 def map_spectrum(function: Callable[[Array], Array], matrices: Array) -> Array:
     """Apply a function of all eigenvalues (n, m) to symmetric matrices (..., m, m)."""
     stack = as_stack(matrices)
-    if in_lanes(stack):
+    if in_lanes(*stack.shape[:2]):
         values, blocks = _diagonalise_all(stack)
         return _compose_all(function(values), blocks).reshape(np.shape(matrices))
     values, vectors = spectrum(stack)
@@ -56,7 +48,7 @@ def logarithm(matrices: Array) -> Array:
     (delicate,) = np.isnan(logarithms[:, 0, 0]).nonzero()
     if len(delicate):
         # The singular values of a Cholesky factor keep their digits, whatever the variables' units.
-        algebra, (rest,) = algebra_for(stack[delicate], few=0)
+        algebra, (rest,) = algebra_for(stack[delicate])
         vectors, roots = algebra.singular(algebra.factor(rest))
         logarithms[delicate] = algebra.unpack(algebra.compose(vectors, 2 * np.log(roots)))
     return logarithms.reshape(np.shape(matrices))

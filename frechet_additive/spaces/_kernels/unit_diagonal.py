@@ -12,7 +12,8 @@ import numpy as np
 from ..._compile import compiled
 from ...protocol import Array, Mask
 from .conjugate_gradients import conjugate_gradients
-from .matrix_functions import from_spectrum, in_lanes, spectrum
+from .matrix_algebra import in_lanes
+from .matrix_functions import from_spectrum, spectrum
 from .newton import solve_dual
 from .off_log import quick_unit_exponential
 from .symmetric import diagonals
@@ -22,7 +23,7 @@ LARGEST_EXPONENT = 300.0  # a trial step beyond it is rejected anyway, and must 
 
 def unit_exponential(hollow: Array) -> Array:
     """Return the correlation matrices (n, m, m) whose logarithms have these off-diagonals."""
-    if not in_lanes(hollow):
+    if not in_lanes(*hollow.shape[:2]):
         return _normalise(_damped_unit_exponential(hollow))
     matrices, solved = quick_unit_exponential(hollow)
     if not solved.all():
