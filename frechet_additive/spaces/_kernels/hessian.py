@@ -3,8 +3,7 @@
 import numpy as np
 
 from ...protocol import Array
-from .matrix_algebra import SQUARING_LIMIT, Algebra
-from .matrix_functions import in_lanes, spectrum
+from .matrix_algebra import SQUARING_LIMIT, algebra_for
 
 
 class SpectralHessian:
@@ -31,14 +30,10 @@ class SpectralHessian:
 
 
 def left_singular(matrices: Array, limit: float = SQUARING_LIMIT) -> tuple[Array, Array]:
-    """Return left singular vectors (n, m, m) and values (n, m) of a stack, in no order."""
-    if not in_lanes(matrices):
-        return Algebra().singular(matrices, limit)
-    squares, axes = spectrum(matrices @ matrices.mT)
-    values, inexact = np.sqrt(np.abs(squares)), squares.min(axis=1) < limit * squares.max(axis=1)
-    if inexact.any():
-        axes[inexact], values[inexact], _ = np.linalg.svd(matrices[inexact])
-    return axes, values
+    """Return left singular vectors (n, m, m) and values (n, m), by the fastest algebra."""
+    algebra, (matrices,) = algebra_for(matrices)
+    axes, values = algebra.singular(algebra.pack(matrices), limit)
+    return algebra.unpack(axes), algebra.unpack_values(values)
 
 
 def _single(array: Array) -> Array:
