@@ -28,7 +28,7 @@ def _script(name, *arguments):
 
 
 def conversions(_):
-    """From samples to quantile functions"""
+    """Conversions and reading"""
     _script("responses.py")
 
 

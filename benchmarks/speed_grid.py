@@ -56,6 +56,9 @@ def warm_up(name):
     work = draw(name, 40, 1, max(point_sizes(name)[0], 3), np.random.default_rng(0))
     for job in jobs(work).values():
         job()
+    for size in (3, 12, 70) if name.startswith("laplacian") else ():  # each way to project
+        networks = draw(name, 4, 1, size, np.random.default_rng(0)).Y
+        fa.frechet_mean(networks, work.space, [-0.3, 1, 1, 1])
 
 
 def peers(work):

@@ -1,12 +1,16 @@
 """What the built-in spaces share: parameters in scikit-learn's style."""
 
 import inspect
+from collections.abc import Callable
+from functools import cache
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ...protocol import Array
+
+_signature: Callable[[Any], inspect.Signature] = cache(inspect.signature)
 
 
 class Space:
@@ -23,7 +27,7 @@ class Space:
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """Return the arguments that rebuild this space."""
-        return {name: getattr(self, name) for name in inspect.signature(type(self)).parameters}
+        return {name: getattr(self, name) for name in _signature(type(self)).parameters}
 
     def set_params(self, **params: Any) -> Self:
         """Change parameters in place."""
@@ -35,7 +39,7 @@ class Space:
         return np.asarray(numbers, dtype=float)[(..., *[None] * self.point_ndim)]
 
     def __repr__(self) -> str:
-        defaults = inspect.signature(type(self)).parameters
+        defaults = _signature(type(self)).parameters
         with np.printoptions(threshold=6, edgeitems=2):
             changed = [
                 f"{name}={value!r}"
