@@ -45,7 +45,7 @@ def allow(monkeypatch):
 
 
 @pytest.mark.parametrize("kind", [Affine, BuresWasserstein])
-@pytest.mark.parametrize("sizes", [(1, 70_000, 3), (40, 300, 8), (6, 140, 26)])
+@pytest.mark.parametrize("sizes", [(1, 120_000, 3), (60, 300, 8), (12, 140, 26)])
 def test_means_do_not_depend_on_the_number_of_threads(kind, sizes, allow, rng):
     points, weights = problem(rng, *sizes)
     workers = set()

@@ -17,7 +17,7 @@ from .tangents import Tangents
 BLOCK_FLOATS = 2**17  # logarithms held at once: they stay in the cache
 MIN_PAIRS = 16  # among which the work on a large base point is shared
 BLOCKS_AT_ONCE = 32
-THREADED_FLOATS = 2**18  # in the logarithms of one pass: less does not repay starting threads
+THREADED_FLOATS = 2**20  # in the logarithms of one pass: less does not repay starting threads
 NEGLIGIBLE = 1e-13  # a weight below this share of the largest moves a mean by rounding only
 JITTER = 4 * np.finfo(float).eps
 
