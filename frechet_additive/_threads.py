@@ -5,9 +5,10 @@ adds threads to a pool that already fills the machine.
 """
 
 import threading
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextvars import copy_context
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar, copy_context
 from functools import cache
 from typing import Any, TypeVar
 
@@ -16,6 +17,9 @@ Result = TypeVar("Result")
 
 # The Python between two compiled loops runs on one core at a time, so more threads only queue.
 MOST_THREADS = 4
+
+_taken: ContextVar[int] = ContextVar("the threads taken from BLAS", default=0)
+_abandoned: ContextVar[threading.Event | None] = ContextVar("the pool's end", default=None)
 
 
 def side_by_side(task: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
@@ -26,23 +30,60 @@ def side_by_side(task: Callable[[Item], Result], items: Sequence[Item]) -> list[
     >>> side_by_side(abs, [-2, 3])
     [2, 3]
     """
-    alone = len(items) < 2 or threading.current_thread() is not threading.main_thread()
-    threads = 1 if alone else min(len(items), MOST_THREADS, *_allowances())
+    alone = len(items) < 2 or not _is_main_thread()
+    threads = 1 if alone else min(len(items), MOST_THREADS, _allowance())
     if threads == 1:
-        return [task(item) for item in items]
-    pool = ThreadPoolExecutor(threads)
+        return one_by_one(task, items)
+    pool, abandoned, context = ThreadPoolExecutor(threads), threading.Event(), copy_context()
+    context.run(_abandoned.set, abandoned)
     with one_blas_thread():
         try:
             # NumPy keeps its handling of floating-point errors in the context.
-            futures = [pool.submit(copy_context().run, task, item) for item in items]
+            futures = [pool.submit(context.copy().run, task, item) for item in items]
             return [future.result() for future in futures]
         finally:
+            abandoned.set()
             pool.shutdown(cancel_futures=True)
+
+
+def one_by_one(task: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """Return ``task(item)`` for each item. Within a pool that was interrupted, stop early."""
+    abandoned, results = _abandoned.get(), []
+    for item in items:
+        if abandoned is not None and abandoned.is_set():
+            raise CancelledError
+        results.append(task(item))
+    return results
+
+
+@contextmanager
+def threads_from_blas() -> Iterator[None]:
+    """Hand BLAS's threads to ``side_by_side``.
+
+    BLAS rounds differently on several threads, and between calls they spin on the cores.
+    """
+    if not _is_main_thread():
+        yield
+        return
+    token = _taken.set(_allowance())
+    try:
+        with one_blas_thread():
+            yield
+    finally:
+        _taken.reset(token)
 
 
 def one_blas_thread() -> Any:
     """Return a context in which BLAS and OpenMP use one thread."""
     return _libraries().limit(limits=1)
+
+
+def _is_main_thread() -> bool:
+    return threading.current_thread() is threading.main_thread()
+
+
+def _allowance() -> int:
+    return _taken.get() or min(_allowances())
 
 
 def _allowances() -> list[int]:

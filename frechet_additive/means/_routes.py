@@ -1,10 +1,12 @@
 """The shortest route to the means that a space's abilities allow."""
 
+from contextlib import nullcontext
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from .._threads import threads_from_blas
 from ..geometry import Geometry, geometry_for
 from ..protocol import Array, Mask
 from ._iteration import automatic, named
@@ -12,6 +14,8 @@ from ._problems.pose import has_gradient, pose, rows_at_once
 from ._solvers.accelerated import AcceleratedDescent
 from ._solvers.solver import Solver
 from ._three_methods import three_method_means
+
+LARGE_JOB = 2**16  # floats in the logarithms of all rows
 
 
 class Solutions(NamedTuple):
@@ -40,7 +44,9 @@ def solve(
     starts = None if starts is None else np.reshape(starts, (-1, *geometry.shape))
     if hasattr(space, "isometry") and not geometry.linear:
         return _in_image(geometry, points, solver, weights, starts)
-    with np.errstate(all="ignore"):  # a trial step may overflow; it is then refused
+    large = getattr(space, "thread_safe", False) and len(weights) * points.size >= LARGE_JOB
+    # A trial step may overflow; it is then refused.
+    with np.errstate(all="ignore"), threads_from_blas() if large else nullcontext():
         if solver is None and hasattr(space, "easy_means"):
             return _easy_rows_first(geometry, points, weights, starts)
         return _iterate(geometry, points, solver, weights, starts)

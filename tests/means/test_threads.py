@@ -2,12 +2,14 @@
 
 import _thread
 import itertools
+import signal
 import threading
 import time
 
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
+from threadpoolctl import threadpool_limits
 
 import frechet_additive as fa
 from frechet_additive import _threads
@@ -24,8 +26,6 @@ def watched(kind, watch):
     """Return a space that calls ``watch`` before it takes logarithms."""
 
     class Watched(kind):
-        thread_safe = True
-
         def log(self, base, point):
             watch()
             return super().log(base, point)
@@ -82,3 +82,34 @@ def test_an_interrupt_drops_the_blocks_that_wait_and_leaves_no_thread(sizes, all
         fa.frechet_mean(points, watched(Affine, interrupt_once), weights)
     assert next(blocks) < 15
     assert threading.active_count() == before
+
+
+@pytest.mark.parametrize("space", ["affine", "bures_wasserstein"])
+@pytest.mark.parametrize("sizes", [(1, 1100, 32), (1, 11, 113), (1, 70_000, 3)])
+def test_large_means_do_not_depend_on_the_threads_of_blas(space, sizes, rng):
+    points, weights = problem(rng, *sizes)
+    means = []
+    for threads in 1, 2:
+        with threadpool_limits(threads):
+            means.append(fa.frechet_mean(points, space, weights))
+    assert_array_equal(*means)
+
+
+@pytest.mark.skipif(not hasattr(signal, "pthread_kill"), reason="needs POSIX signals")
+def test_an_interrupt_reaches_a_solver_inside_a_block_of_predictions(allow, rng):
+    points, _ = problem(rng, 1, 1000, 10)
+    blocks = itertools.count(1)
+
+    def interrupt_once():
+        if threading.current_thread() is not threading.main_thread():
+            time.sleep(0.01)
+            if next(blocks) == 1:
+                signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+
+    allow(1)
+    model = fa.GlobalFrechetRegressor(watched(Affine, interrupt_once))
+    model.fit(rng.random((1000, 1)), points)
+    allow(2)
+    with pytest.raises(KeyboardInterrupt):
+        model.predict(rng.random((2000, 1)))
+    assert next(blocks) < 15

@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from ..._threads import Item, Result
+from ..._threads import Item, Result, one_by_one
 from ...geometry import Geometry
 from ...protocol import Array, Mask
 from .state import SCALARS, State, weighted_sums
@@ -129,7 +129,7 @@ class Problem:
     ) -> list[Result]:
         """Run a task on blocks: side by side, if they hold enough ``pairs`` of base and point."""
         if pairs * math.prod(self.geometry.shape) < THREADED_FLOATS:
-            return [task(block) for block in blocks]
+            return one_by_one(task, blocks)
         return self.geometry.each(task, blocks)
 
     @cached_property

@@ -1,9 +1,16 @@
 """The one form that the Hessians of the affine and the Bures-Wasserstein distance both take."""
 
+import math
+
 import numpy as np
 
+from ..._threads import side_by_side
 from ...protocol import Array
 from .matrix_algebra import SQUARING_LIMIT, algebra_for
+from .simd import WIDTH
+
+PARTS = 4  # of a large stack, for as many threads
+LARGE_STACK = 2**20  # entries
 
 
 class SpectralHessian:
@@ -31,9 +38,18 @@ class SpectralHessian:
 
 def left_singular(matrices: Array, limit: float = SQUARING_LIMIT) -> tuple[Array, Array]:
     """Return left singular vectors (n, m, m) and values (n, m), by the fastest algebra."""
-    algebra, (matrices,) = algebra_for(matrices)
-    axes, values = algebra.singular(algebra.pack(matrices), limit)
-    return algebra.unpack(axes), algebra.unpack_values(values)
+
+    def decompose(part: Array) -> tuple[Array, Array]:
+        algebra, _ = algebra_for(part)
+        axes, values = algebra.singular(algebra.pack(part), limit)
+        return algebra.unpack(axes), algebra.unpack_values(values)
+
+    if matrices.size < LARGE_STACK:
+        return decompose(matrices)
+    height = WIDTH * math.ceil(len(matrices) / WIDTH / PARTS)
+    parts = np.split(matrices, range(height, len(matrices), height))
+    axes, values = map(np.concatenate, zip(*side_by_side(decompose, parts), strict=True))
+    return axes, values
 
 
 def _single(array: Array) -> Array:
