@@ -11,9 +11,9 @@ Most networks never need these steps, because the far cheaper ``settle_edges`` s
 
 import numpy as np
 
+from ..._conjugate_gradients import conjugate_gradients
 from ..._threads import side_by_side
 from ...protocol import Array, Mask
-from .conjugate_gradients import conjugate_gradients
 from .edge_multipliers import settle_edges
 from .networks import complement, edge_weights, from_edge_weights, restrict
 from .newton import SUFFICIENT_DECREASE
@@ -131,7 +131,9 @@ class _SquaredDistance:
         blocked = np.zeros_like(free)
         for _ in range(MOST_REVISIONS):
             free &= ~blocked
-            step = conjugate_gradients(hessian, diagonal, free * gradient, np.full(len(own), 0.03))
+            step = conjugate_gradients(
+                hessian, diagonal, free * gradient, np.full(len(own), 0.03)
+            ).steps
             # An edge that would vanish at the very start of the step spoils the rest of it.
             blocked = free & (weights < -0.1 * step) & ((gradient > 0) | (weights == 0))
             if not blocked.any():

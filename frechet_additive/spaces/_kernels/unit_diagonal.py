@@ -10,8 +10,8 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from ..._compile import compiled
+from ..._conjugate_gradients import conjugate_gradients
 from ...protocol import Array, Mask
-from .conjugate_gradients import conjugate_gradients
 from .matrix_algebra import in_lanes
 from .matrix_functions import from_spectrum, spectrum
 from .newton import solve_dual
@@ -88,7 +88,7 @@ class _SpectralDual(ABC):
 
         diagonal = np.vecdot(vectors**2 @ differences, vectors**2)
         share = np.clip(np.linalg.norm(self.gradient[rows], axis=1), 1e-6, 1e-2)
-        return conjugate_gradients(hessian, diagonal, self.gradient[rows], share)
+        return conjugate_gradients(hessian, diagonal, self.gradient[rows], share).steps
 
 
 class _Exponential(_SpectralDual):
