@@ -41,9 +41,10 @@ class GeodesicTransportSpace(Protocol):
 class HasLogExp(Protocol):
     """Tangent vectors, as arrays that may be added and scaled.
 
-    Two attributes make means faster. ``isometric_log = True`` says that the Euclidean length of a
+    Three attributes make means faster. ``isometric_log = True`` says that the Euclidean length of a
     logarithm is the distance, and that ``exp`` takes any array of that shape. ``unique_means =
     True`` says that under positive weights the mean is the only stationary point.
+    ``point_shaped_log = True`` says that a logarithm has the shape of a point.
     """
 
     def log(self, base: Array, point: Array) -> Array:

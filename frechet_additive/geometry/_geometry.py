@@ -130,7 +130,9 @@ class TangentGeometry(Geometry):
 
     def __init__(self, space: GeodesicTransportSpace, example: Array) -> None:
         super().__init__(space, example)
-        self.vector_shape: tuple[int, ...] = np.shape(self.space.log(example, example))
+        self.vector_shape: tuple[int, ...] = self.shape
+        if not getattr(space, "point_shaped_log", False):
+            self.vector_shape = np.shape(self.space.log(example, example))
 
     def log(self, base: Array, points: Array) -> Array:
         vectors = self._call(

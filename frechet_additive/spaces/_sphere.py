@@ -31,7 +31,7 @@ class Sphere(GeomstatsSpace):
     array([0.866, 0.5  , 0.   ])
     """
 
-    isometric_log = thread_safe = True
+    isometric_log = point_shaped_log = thread_safe = True
     distance_unit = "radians"
 
     def __init__(self, dimension: int | None = None) -> None:

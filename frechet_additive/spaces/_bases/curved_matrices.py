@@ -18,7 +18,7 @@ SMALL_STACK = 2**18  # entries of all points
 class CurvedMatrices(PositiveDefiniteMatrices, GeomstatsSpace):
     """Positive definite matrices whose tangent vectors have orthonormal coordinates."""
 
-    isometric_log = unique_means = thread_safe = True
+    isometric_log = point_shaped_log = unique_means = thread_safe = True
 
     def distance(self, a: Array, b: Array) -> Array:
         """Return the length of the logarithm, which keeps its digits between close matrices."""
