@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._phrases import counted, quoted
-from ..errors import name_some
+from .._phrases import counted, name_some, quoted
 from ..protocol import Array
 from ..responses import Table
 from ..smoothers import Spline

@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.exceptions import NotFittedError
 
-from .._phrases import quoted
-from ..errors import InvalidPointError, NoFrechetMeanError, name_row, name_some
+from .._phrases import name_row, name_some, quoted
+from ..errors import InvalidPointError, NoFrechetMeanError
 from ..geometry import find_faults, labels_of
 from ..means import resolve_solver, sample_mean
 from ..protocol import Array, Labels, Mask, SpaceLike

@@ -1,12 +1,12 @@
 """Validation of points at the public boundary."""
 
-import math
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from ..errors import InvalidPointError, name_row, name_some
+from .._phrases import name_row, name_some
+from ..errors import InvalidPointError
 from ..protocol import Array, GeodesicTransportSpace, Labels
 
 
@@ -52,10 +52,11 @@ def own_ids(points: Any) -> Labels:
 def find_faults(space: GeodesicTransportSpace, points: Array) -> dict[int, str]:
     """Map each row that is not a point of the space to its cause and remedy."""
     faults: Callable[[Array], dict[int, str]] = getattr(space, "faults", lambda _: {})
-    if math.isfinite(np.vdot(points, points)):  # one quick pass, which large entries also fail
+    entries = np.isfinite(points)
+    if entries.all():
         found = faults(points)
     else:
-        finite = np.isfinite(points).reshape(len(points), -1).all(axis=1)
+        finite = entries.reshape(len(points), -1).all(axis=1)
         rows, others = np.flatnonzero(finite).tolist(), np.flatnonzero(~finite).tolist()
         found = dict.fromkeys(others, "contains NaN or infinity. Drop the row or fill it in.")
         found |= {rows[k]: fault for k, fault in faults(points[rows]).items()} if rows else {}

@@ -5,8 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from .._phrases import quoted
-from ..errors import name_some
+from .._phrases import name_some, quoted
 from ..estimators import AdditiveFrechetRegressor, FrechetRegressor
 
 FEWEST_RESAMPLES = 20

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..errors import NoFrechetMeanError, name_some
+from .._phrases import name_some
+from ..errors import NoFrechetMeanError
 from ..geometry import Geometry, check_points, resolve_geometry
 from ..protocol import Array, Mask, SpaceLike
 from ._routes import solve

@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._phrases import counted, quoted
-from ..errors import name_some
+from .._phrases import counted, name_some, quoted
 from ..estimators import match_ids
 from ..geometry import as_points, labels_of
 from ..protocol import Array, SpaceLike

@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from .._phrases import counted, quoted
-from ..errors import InvalidPointError, RowsError, name_some
+from .._phrases import counted, name_some, quoted
+from ..errors import InvalidPointError, RowsError
 from ..geometry import check_points, find_faults
 from ..protocol import Array, Labels, SpaceLike
 from ..registry import resolve_space

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..errors import name_some
+from .._phrases import name_some
 from ..protocol import Array, GeodesicTransportSpace, Labels, Quantity
 from ._bases.choice import MetricChoice
 from ._bases.matrices import REPAIR_FLOOR

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from ..errors import name_some
+from .._phrases import name_some
 from ..estimators import GlobalFrechetRegressor, features_of
 from ..protocol import Array
 from ._spectra import extreme_roots

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.linalg import eigh
 
-from ...errors import name_some
+from ..._phrases import name_some
 from ...geometry import Geometry
 from ...protocol import Array, Labels, Quantity
 from ...responses import Distributions

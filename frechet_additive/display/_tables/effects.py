@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...errors import name_some
+from ..._phrases import name_some
 from ...estimators import AdditiveFrechetRegressor
 from ...inference import Band, SummaryBand, check_count
 from ...protocol import Array, Labels

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...errors import name_some
+from ..._phrases import name_some
 from ...estimators import AdditiveFrechetRegressor, Table
 from ...protocol import Array
 from .description import describe, scaling_map

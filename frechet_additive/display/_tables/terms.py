@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from ...errors import name_some
+from ..._phrases import name_some
 from ...inference import check_additive
 from ...protocol import Array
 

@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..._phrases import quoted
-from ...errors import name_some
+from ..._phrases import name_some, quoted
 from ...protocol import Array
 
 

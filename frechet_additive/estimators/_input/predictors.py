@@ -1,6 +1,5 @@
 """From a table to numbers: the kind of each column, and the checks on its values."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -9,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...errors import name_row, name_some
+from ..._phrases import name_row, name_some
 from ...limits import MAX_CATEGORY_LEVELS
 from ...protocol import Array, Labels
 from ...smoothers import Kind, features, parse_kind
@@ -124,7 +123,7 @@ def encode(
     plain = isinstance(columns, np.ndarray) and columns.dtype.kind == "f"
     if plain and not any(predictor.levels for predictor in predictors):
         numbers = np.array(np.asarray(columns)[:, used], dtype=float, order="C")
-        if math.isfinite(np.vdot(numbers, numbers)):
+        if np.isfinite(numbers).all():
             return numbers.T
     pairs = zip(predictors, columns, strict=True)
     return np.array(

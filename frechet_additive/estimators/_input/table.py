@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import check_array
 
-from ...errors import name_some
+from ..._phrases import name_some
 from ...geometry import own_ids
 from ...protocol import Labels
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...errors import name_row
+from ..._phrases import name_row
 from ...geometry import Geometry, resolve_geometry
 from ...protocol import Array, SpaceLike
 from ...smoothers import Kind, Sample, Term

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
-from ...errors import name_row, name_some
+from ..._phrases import name_row, name_some
 from ...estimators import ids_of
 from ...geometry import resolve_geometry
 from ...protocol import Array, Labels, SpaceLike

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from ...errors import name_some
+from ..._phrases import name_some
 
 HIGH_CONCURVITY = 0.8
 HIGH_ORDER_DEPENDENCE = 0.2

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...errors import RowsError, name_row, name_some
+from ..._phrases import name_row, name_some
+from ...errors import RowsError
 from ...geometry import as_points, check_points
 from ...means import sample_mean
 from ...protocol import Array, Mask

@@ -11,7 +11,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
 
-from ...errors import NoFrechetMeanError, name_some
+from ..._phrases import name_some
+from ...errors import NoFrechetMeanError
 from ...estimators import Training, features_of
 from ...protocol import Array, SpaceLike
 from .._arguments import check_count

@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..._files import existing_file, is_path, naming_damage, open_archive
-from ..._phrases import quoted
-from ...errors import name_some
+from ..._phrases import name_some, quoted
 from ...limits import check_size
 from ...protocol import Array
 from .._text.names import as_text, folded

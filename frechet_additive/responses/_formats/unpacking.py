@@ -8,7 +8,7 @@ from typing import Any
 
 from ... import limits
 from ..._files import naming_damage, open_archive
-from ...errors import name_some
+from ..._phrases import name_some
 from ...limits import check_size
 
 DECOMPRESSORS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}

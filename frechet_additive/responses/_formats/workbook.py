@@ -11,7 +11,7 @@ import pandas as pd
 
 from ... import limits
 from ..._files import naming_damage, open_archive
-from ...errors import name_some
+from ..._phrases import name_some
 from ...limits import check_size
 from .._text.numbers import MISSING_NUMBER
 from .header import HEAD_ROWS, find_header, name_columns

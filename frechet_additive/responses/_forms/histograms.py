@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..._phrases import quoted
-from ...errors import name_some
+from ..._phrases import name_some, quoted
 from ...protocol import Array, SpaceLike
 from .._layouts.curves import ABOVE, BELOW, COUNT_NAMES, numbers_in, read_curves
 from .._layouts.units import Units, group_table, id_columns

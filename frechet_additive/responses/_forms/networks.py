@@ -6,8 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from ..._compile import compiled
-from ..._phrases import quoted
-from ...errors import name_some
+from ..._phrases import name_some, quoted
 from ...protocol import Array, SpaceLike
 from .._layouts.curves import COUNT_NAMES
 from .._layouts.entries import pair_codes, pair_columns, read_squares

@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..._compile import compiled
-from ..._phrases import quoted
-from ...errors import name_some
+from ..._phrases import name_some, quoted
 from ...protocol import Array, SpaceLike
 from .._layouts.curves import read_curves, single_numbers, sort_curves
 from .._layouts.units import Units

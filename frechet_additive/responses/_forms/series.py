@@ -5,8 +5,8 @@ from typing import Any, Literal
 import numpy as np
 
 from ..._compile import compiled
-from ..._phrases import quoted
-from ...errors import InvalidPointError, name_some
+from ..._phrases import name_some, quoted
+from ...errors import InvalidPointError
 from ...protocol import Array, SpaceLike
 from .._layouts.series import read_series
 from .._layouts.stacks import check_matrices

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ...errors import name_some
+from ..._phrases import name_some
 from ...protocol import Array, SpaceLike
 from ...registry import resolve_space
 from ...spaces import Sphere

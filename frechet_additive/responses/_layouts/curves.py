@@ -8,8 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..._phrases import quoted
-from ...errors import name_some
+from ..._phrases import name_some, quoted
 from ...protocol import Array
 from .._screening import Screening
 from .._tables.table import Table, as_table, is_table, listed

@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..._phrases import quoted
-from ...errors import name_some
+from ..._phrases import name_some, quoted
 from ...protocol import Array
 from .._formats.arrays import ArrayFile, is_array_file
 from .._screening import Screening

@@ -9,8 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..._compile import compiled
-from ..._phrases import counted, quoted
-from ...errors import name_some
+from ..._phrases import counted, name_some, quoted
 from ...protocol import Array
 from .._screening import RowNamer, Screening, name_units
 from .._tables.table import Columns, Table, is_labelled

@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from ...errors import name_some
+from ..._phrases import name_some
 from ...protocol import Array
 from .._formats.header import HEAD_ROWS, second_header
 from .._text.dates import standard_dates

@@ -9,8 +9,7 @@ from typing import Any, Self, TypeAlias
 import pandas as pd
 
 from ..._files import existing_file, is_path
-from ..._phrases import quoted
-from ...errors import name_some
+from ..._phrases import name_some, quoted
 from ...protocol import Array
 from .._formats.arrays import is_array_file
 from .._formats.header import UNNAMED
