@@ -27,10 +27,10 @@ def allocate(blocks: int, size: int) -> Array:
 
 
 @compiled
-def pack(stack: Array, rows: Array, lanes: int) -> Array:
-    """Lay ``stack[rows]`` out in ``lanes`` = WIDTH lanes. The last matrix fills the last block."""
+def pack(stack: Array, rows: Array) -> Array:
+    """Lay ``stack[rows]`` out in lanes. The last matrix fills the last block."""
     size = stack.shape[1]
-    packed = allocate(-(-len(rows) // lanes), size)
+    packed = allocate(-(-len(rows) // WIDTH), size)
     own = np.empty(WIDTH, np.uintp)
     for block in range(len(packed)):
         for lane in range(WIDTH):

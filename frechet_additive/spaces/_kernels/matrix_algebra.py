@@ -97,7 +97,7 @@ class LaneAlgebra(Algebra):
     def pack(self, matrices: Array) -> Array:
         single = math.prod(matrices.shape[:-2]) == 1  # fills one block, which serves all
         stack, rows = indexed(matrices, 2, matrices.shape[:-2] if single else self.leading)
-        return loops.pack(stack, rows, WIDTH)
+        return loops.pack(stack, rows)
 
     def unpack(self, packed: Array) -> Array:
         return loops.unpack(packed, self.count).reshape(self.leading + packed.shape[1:3])

@@ -65,7 +65,7 @@ def small_mean(
 @compiled
 def affine_pull(lower: Array, factors: Array, weights: Array, descent: Array) -> float:
     """A ``Pull`` whose logarithms are U log(s²) Uᵀ, where L⁻¹ F = U s Vᵀ."""
-    base = _in_every_lane(lower, weights.shape[1])
+    base = _in_every_lane(lower)
     axes = loops.solve(base, factors, False)
     roots = loops.singular_in_place(axes)
     blocks, size, lanes = roots.shape
@@ -85,7 +85,7 @@ def affine_pull(lower: Array, factors: Array, weights: Array, descent: Array) ->
 @compiled
 def bures_pull(lower: Array, factors: Array, weights: Array, descent: Array) -> float:
     """A ``Pull`` whose logarithms are L⁻ᵀ U s Uᵀ − L, where Lᵀ F = U s Vᵀ."""
-    base = _in_every_lane(lower, weights.shape[1])
+    base = _in_every_lane(lower)
     axes = loops.times(base, factors, True)
     roots = loops.singular_in_place(axes)
     logs = loops.solve(base, loops.compose(axes, roots), True)
@@ -106,8 +106,8 @@ def bures_pull(lower: Array, factors: Array, weights: Array, descent: Array) -> 
 
 
 @compiled
-def _in_every_lane(matrix: Array, lanes: int) -> Array:
-    return loops.pack(matrix.reshape((1, *matrix.shape)), np.zeros(1, np.uintp), lanes)
+def _in_every_lane(matrix: Array) -> Array:
+    return loops.pack(matrix.reshape((1, *matrix.shape)), np.zeros(1, np.uintp))
 
 
 @compiled
