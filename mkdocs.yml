@@ -2,15 +2,19 @@ site_name: frechet-additive
 theme:
   name: readthedocs
   highlightjs: false
+extra_css:
+  - tables.css
 validation:
   omitted_files: warn
   anchors: warn
 nav:
-  - index.md
+  - Home: index.md
+  - concepts.md
   - Tutorials:
       - tutorial-distributions.md
       - tutorial-connectivity.md
       - tutorial-directions.md
+      - examples.md
       - r-frechet.md
   - Data:
       - responses.md
@@ -18,6 +22,7 @@ nav:
       - spaces.md
   - Models:
       - fitting.md
+      - large-fits.md
       - command-line.md
       - saving.md
   - Answers:
@@ -33,8 +38,9 @@ nav:
       - accuracy.md
       - speed.md
       - speed-tables.md
-      - limits.md
   - Extending:
       - plugins.md
-      - api.md
       - architecture.md
+  - Reference:
+      - api.md
+      - limits.md
