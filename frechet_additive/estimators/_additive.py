@@ -174,9 +174,12 @@ class AdditiveFrechetRegressor(FrechetRegressor):
         )
         self.history_, self.n_iter_ = np.array(history), len(history)
         if not self.converged_:
+            recent = history[len(history) * 3 // 4 :]
+            stalled = len(recent) > 4 and recent[-1] > recent[0] / 2
+            remedy = "The changes have stopped shrinking, so" if stalled else "Raise max_iter, or"
             warnings.warn(
                 f"Backfitting did not converge in {self.max_iter} sweeps: the last one still "
-                f"changed the fit by {history[-1]:.3g}. Raise max_iter, or use refine=True.",
+                f"changed the fit by {history[-1]:.3g}. {remedy} use refine=True.",
                 ConvergenceWarning,
                 stacklevel=4,
             )
@@ -184,8 +187,9 @@ class AdditiveFrechetRegressor(FrechetRegressor):
     def _bandwidths(self, sample: Sample, responses: Array) -> Array:
         if self.bandwidth is None:
             return choose_bandwidths(sample, responses)
-        given = per_predictor(self.bandwidth, self.terms_)
-        return np.where([term.curved for term in sample.terms], given, np.inf)
+        curved = [term.curved for term in sample.terms]
+        given = per_predictor(self.bandwidth, dict(zip(self.terms_, curved, strict=True)))
+        return np.where(curved, given, np.inf)
 
     def _smoother(self, sample: Sample, responses: Array) -> AdditiveSmoother:
         if self.smoother == "spline":

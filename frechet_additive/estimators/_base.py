@@ -176,6 +176,10 @@ class FrechetRegressor(RegressorMixin, BaseEstimator, ABC):  # type: ignore[misc
         if table.named and (names != list(range(len(names))) or set(names) <= set(table.names)):
             by_name = dict(zip(table.names, columns, strict=True))
             absent = quoted(name for name in names if name not in by_name)
+            if absent and set(names) <= set(table.index):
+                raise ValueError(
+                    "X holds the predictors in its rows. Pass a row as a table: X.iloc[[0]]."
+                )
             if absent:
                 raise ValueError(
                     f"X lacks the column {name_some(absent)}, which the fit used. Add it."

@@ -80,7 +80,8 @@ class LocalFrechetRegressor(FrechetRegressor):
                 sample, features, owners, responses, self.kernel
             )
         else:
-            self.bandwidth_ = per_predictor(self.bandwidth, self.terms_)
+            numeric = {p.name: p.kind not in ("categorical", "constant") for p in self.predictors_}
+            self.bandwidth_ = per_predictor(self.bandwidth, numeric)
         # Past this width a kernel is flat to rounding, and a finite scale keeps the slopes.
         spans = features.max(axis=0) - features.min(axis=0)
         self.scale_ = np.minimum(self.bandwidth_[owners], np.where(spans > 0, 1e8 * spans, 1e8))

@@ -9,8 +9,10 @@ from .._phrases import name_row, name_some
 from ..errors import InvalidPointError
 from ..protocol import Array, GeodesicTransportSpace, Labels
 
+CONVERSION = "Convert samples of unequal sizes, tables and text with fa.responses."
 
-def as_points(points: Any, name: str = "Y") -> Array:
+
+def as_points(points: Any, name: str = "Y", remedy: str = CONVERSION) -> Array:
     """Convert a stack of points to float64."""
     try:
         if hasattr(points, "isna") and np.any(points.isna()):  # pandas' NA is no float
@@ -24,12 +26,12 @@ def as_points(points: Any, name: str = "Y") -> Array:
             raise ValueError("Complex data not supported")
         if stack.dtype == object and stack.ndim == 1:  # a column whose cells are arrays
             stack = np.array(stack.tolist())
+        if stack.dtype.kind == "U":  # so that an error quotes the text plainly
+            stack = stack.astype(object)
         stack = np.asarray(stack, dtype=float, order="C")
     except (TypeError, ValueError) as error:
-        raise ValueError(
-            f"{name} is not a stack of real arrays of one shape ({error}). Convert samples of "
-            "unequal sizes, tables and text with fa.responses."
-        ) from error
+        message = f"{name} is not a stack of real arrays of one shape ({error}). {remedy}"
+        raise ValueError(message) from error
     if stack.ndim == 0 or stack.size == 0:
         raise ValueError(
             f"{name} holds no points: its shape is {stack.shape}. Pass one in each row."

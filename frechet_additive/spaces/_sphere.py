@@ -91,7 +91,7 @@ class Sphere(GeomstatsSpace):
         if points.ndim != 2 or points.shape[1] < 2:
             raise ValueError(
                 f"{self!r} needs unit vectors, of shape (n, m) with m ≥ 2, but got shape "
-                f"{points.shape}. Turn an angle θ, in radians, into (cos θ, sin θ)."
+                f"{points.shape}. Convert angles with fa.responses.from_angles."
             )
         if self.dimension not in (None, points.shape[1] - 1):
             raise ValueError(

@@ -78,3 +78,26 @@ def test_a_far_value_upsets_neither_the_bandwidth_nor_extrapolation(rng):
     assert np.abs(fa.LocalFrechetRegressor("euclidean").fit(x, y).predict([[5], [-50]])).max() < 2
     x[0] = 999
     assert fa.LocalFrechetRegressor("euclidean").fit(x, y).bandwidth_[0] < 0.1
+
+
+@pytest.mark.parametrize("kind", [dict, pd.Series])
+def test_named_bandwidths_go_to_their_columns(kind, rng):
+    X, y = pd.DataFrame(rng.uniform(size=(40, 2)), columns=["a", "b"]), rng.normal(size=40)
+
+    def fit(**bandwidths):
+        return fa.LocalFrechetRegressor("euclidean", bandwidth=kind(bandwidths)).fit(X, y)
+
+    assert fit(b=0.2, a=3).bandwidth_.tolist() == [3, 0.2]
+    with pytest.raises(ValueError, match='names "c", which X lacks'):
+        fit(a=1, b=1, c=1)
+    with pytest.raises(ValueError, match='lacks the column "b"'):
+        fit(a=1)
+
+
+def test_a_row_that_is_no_table_is_explained(rng):
+    X = pd.DataFrame(rng.uniform(size=(20, 2)), columns=["a", "b"])
+    model = fa.GlobalFrechetRegressor("euclidean").fit(X, X["a"])
+    with pytest.raises(ValueError, match=r"X\.iloc\[\[0\]\]"):
+        model.predict(X.iloc[0])
+    with pytest.raises(ValueError, match=r"pandas\.DataFrame"):
+        model.predict({"a": [1], "b": [2]})

@@ -30,7 +30,7 @@ class NodeMeans:
         self.frame, self.smoother, self.solver = frame, smoother, solver
         self.offset = np.zeros(())
         self.previous = self.anchor = np.zeros(())  # the averages last seen, and last solved at
-        self.sensitivity: float | None = None  # how far the offset moves with the average
+        self.sensitivity: float | None = None  # the most that the offset has moved with the average
 
     def __call__(self, points: Array) -> Array:
         """Return the coordinates (nodes, D) of the means of ``points``."""
@@ -46,7 +46,8 @@ class NodeMeans:
             drift += spread * np.sqrt(len(average))
         if moved < (self.sensitivity or FIRST_SENSITIVITY) * drift:
             offset = self._means(points, average, BEND * spread) - average
-            self.sensitivity = 2 * float(np.linalg.norm(offset - self.offset)) / (drift or 1)
+            seen = 2 * float(np.linalg.norm(offset - self.offset)) / (drift or 1)
+            self.sensitivity = max(seen, self.sensitivity or 0)
             self.offset, self.anchor = offset, average
         return np.asarray(average + self.offset)
 
@@ -54,7 +55,8 @@ class NodeMeans:
         """Solve at some nodes, and at the others only where the offsets bend between those."""
         means, basis = average + self.offset, self.smoother.nodes.bases[0]
         left = np.ones(len(means), dtype=bool)
-        if isinstance(basis, Spline) and len(means) > 8 * STRIDE:
+        steady = (self.sensitivity or 0) < 1  # not so where data reach round the space
+        if steady and isinstance(basis, Spline) and len(means) > 8 * STRIDE:
             places, some = basis.breaks[: len(means)], np.r_[: len(means) - 2 : STRIDE, -1]
             offsets = self._solve(points, some, means[some]) - average[some]
             line, cubic = (make_interp_spline(places[some], offsets, k)(places) for k in (1, 3))

@@ -10,15 +10,16 @@ from ..._phrases import name_some, quoted
 from ...protocol import Array
 
 
-def match_ids(x_ids: Iterable[Any], y_ids: Iterable[Any]) -> Array:
+def match_ids(x_ids: Iterable[Any], y_ids: Iterable[Any], others: str = "responses") -> Array:
     """Return, for each predictor row, the position of the response with the same id.
 
-    Ids are compared as text. One that stands on one side only, or twice, is an error.
+    Ids are compared as text. One that stands on one side only, or twice, is an error. Its
+    message calls the second side ``others``.
 
     >>> match_ids(["b", "a"], ["a", "b"])
     array([1, 0])
     """
-    sides = {"predictors": [str(x) for x in x_ids], "responses": [str(y) for y in y_ids]}
+    sides = {"predictors": [str(x) for x in x_ids], others: [str(y) for y in y_ids]}
     for side, ids in sides.items():
         if len(set(ids)) < len(ids):
             repeated = [name for name, count in Counter(ids).items() if count > 1]
@@ -30,13 +31,13 @@ def match_ids(x_ids: Iterable[Any], y_ids: Iterable[Any]) -> Array:
     if set(predictors) != set(responses):
         alone = {
             "predictors": sorted(set(predictors) - set(responses)),
-            "responses": sorted(set(responses) - set(predictors)),
+            others: sorted(set(responses) - set(predictors)),
         }
         listing = " ".join(
             f"Only the {side} have {name_some(quoted(ids))}." for side, ids in alone.items() if ids
         )
         raise ValueError(
-            f"The ids of predictors and responses differ. {listing} Correct or remove those rows; "
+            f"The ids of predictors and {others} differ. {listing} Correct or remove those rows; "
             "before cross-validation, put both in one order with fa.responses.join."
         )
     position = {name: row for row, name in enumerate(responses)}

@@ -1,6 +1,7 @@
 """Users' predictors, column by column, and what each column holds."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
@@ -32,6 +33,8 @@ class Table:
     @classmethod
     def of(cls, X: Any) -> "Table":
         """Split a DataFrame or a two-dimensional array."""
+        if isinstance(X, Mapping) or (isinstance(X, list) and X and isinstance(X[0], Mapping)):
+            raise ValueError("X holds a dict. Turn it into a table with pandas.DataFrame(X).")
         X = X.to_frame() if isinstance(X, pd.Series) else X
         if not isinstance(X, pd.DataFrame):
             if isinstance(X, np.ma.MaskedArray):

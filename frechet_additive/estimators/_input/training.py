@@ -14,6 +14,8 @@ from .ids import match_ids
 from .predictors import Predictor, encode, infer_predictors
 from .table import Table, ids_of
 
+PLURALS = {"Y": "responses", "sample_weight": "sample weights", "groups": "groups"}
+
 
 @dataclass(frozen=True)
 class Training:
@@ -110,7 +112,7 @@ def _aligned(array: Array, given: Any, name: str, table: Table) -> Array:
     ids = ids_of(given)
     if ids is not None and table.ids is not None:
         ours, theirs = (x.tolist() if hasattr(x, "tolist") else list(x) for x in (table.ids, ids))
-        return array if ours == theirs else array[match_ids(table.ids, ids)]
+        return array if ours == theirs else array[match_ids(table.ids, ids, PLURALS[name])]
     if table.index is not None and isinstance(given, pd.DataFrame | pd.Series):
         index, other = table.index, given.index
         reordered = len(index) == len(other) and not index.equals(other)

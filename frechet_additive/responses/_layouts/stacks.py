@@ -32,7 +32,7 @@ def read_stack(data: Any, id: Any, value: Any, labels: Any, ndim: int) -> tuple[
         id, data = list(data), list(data.values())
     if isinstance(data, list) and data and all(isinstance(item, pd.DataFrame) for item in data):
         data, labels = _aligned(data)
-    stack = as_points(data, "The data")
+    stack = as_points(data, "The data", "Pass numbers, and as many for each unit.")
     if stack.ndim != ndim:
         raise ValueError(
             f"The data have shape {stack.shape}, but need {ndim} axes. Put the units on the first."
