@@ -36,6 +36,7 @@ nav:
       - bures-wasserstein.md
   - Measurements:
       - accuracy.md
+      - calibration.md
       - speed.md
       - speed-tables.md
   - Extending:

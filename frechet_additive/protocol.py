@@ -252,7 +252,10 @@ class Quantity:
 
 @runtime_checkable
 class HasDescription(Protocol):
-    """Tables and plots in the field's own units. The fallback shows distances, and a map."""
+    """Tables and plots in the field's own units. The fallback shows distances, and a map.
+
+    The attribute ``distance_unit`` names the unit of distances: a word, or "response".
+    """
 
     def describe(self, points: Array, labels: Labels) -> list[Quantity]:
         """Return quantities of a stack of points whose last axis has these labels.

@@ -1,6 +1,7 @@
 """Additive optimal transport regression (ADOPT)."""
 
 import warnings
+from contextlib import suppress
 from numbers import Integral, Real
 from typing import Any
 
@@ -21,8 +22,8 @@ from ..smoothers import (
     useless_terms,
 )
 from ._adopt.backfitting import backfit, published_sweeps
-from ._adopt.combination import Fit, best_fit, summed_fit
-from ._adopt.model import mean_square_distance
+from ._adopt.combination import Fit, best_fit, check_fit, summed_fit
+from ._adopt.divergence import DivergenceError
 from ._adopt.refinement import refined_sweeps
 from ._adopt.term_transport import TermTransport
 from ._base import FrechetRegressor
@@ -156,15 +157,20 @@ class AdditiveFrechetRegressor(FrechetRegressor):
         del responses
 
         # The joint fit in the tangent space starts the sweeps. In a flat space it is their end.
-        best, history = summed_fit(frame, smoother), [0.0]
-        if smoother.cross.any() and self._needs_sweeps(smoother):
+        summed = summed_fit(frame, smoother)
+        if not (smoother.cross.any() and self._needs_sweeps(smoother)):
+            self._record(summed, [0.0])
+        elif self.refine and self.compose == "auto":
+            fits, history = [summed, *self._ambient_fits(points, sample)], [0.0]
+            with suppress(DivergenceError):  # a sum then stands in for the composition
+                composed, history = self._backfit(frame, points, smoother)
+                fits.insert(0, composed)
+            self._record(best_fit(fits, points, sample.weights), history)
+        else:
             composed, history = self._backfit(frame, points, smoother)
-            if self.refine and self.compose == "auto":
-                fits = [composed, best, *self._ambient_fits(points, sample)]
-                best = best_fit(fits, points, sample.weights)
-            else:
-                best = composed
-        self._record(best, history)
+            # Algorithm 1 has a bias, and is allowed more.
+            check_fit(composed, summed, points, sample.weights, 0.25 if self.refine else 1.0)
+            self._record(composed, history)
 
     def _record(self, best: Fit, history: list[float]) -> None:
         self.model_, self.converged_ = best.model, best.converged
@@ -211,10 +217,7 @@ class AdditiveFrechetRegressor(FrechetRegressor):
             sweeps = refined_sweeps(frame, points, smoother)
         else:
             sweeps = published_sweeps(frame, points, smoother, self.solver)
-        variance = mean_square_distance(frame.geometry, weights, frame.base, points)
-        last, history, converged = backfit(
-            sweeps, frame, weights, self.tol * variance, self.max_iter
-        )
+        last, history, converged = backfit(sweeps, frame, points, weights, self.tol, self.max_iter)
         fit = Fit(last.model, smoother.design, last.degrees_of_freedom, converged, last.fitted)
         return fit, history
 

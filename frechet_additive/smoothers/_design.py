@@ -71,6 +71,10 @@ class Design:
         self.add_times(product, coefficients, term, rows)
         return product
 
+    def spread(self, matrix: Array, weights: Array) -> Array:
+        """Return A BᵀW, of shape (k, n), for a matrix A (k, size)."""
+        return _spread(self._columns, self._values, weights, np.ascontiguousarray(matrix))
+
     def residuals(self, responses: Array, coefficients: Array, rows: slice = slice(None)) -> Array:
         """Return Z − BC, at all rows or at some."""
         residuals = responses[rows].copy()
@@ -157,3 +161,15 @@ def _add_times(
                 total[row, d] += (u * coefficients[i, d] + v * coefficients[j, d]) + (
                     w * coefficients[k, d] + x * coefficients[m, d]
                 )
+
+
+@compiled
+def _spread(columns: Array, values: Array, weights: Array, matrix: Array) -> Array:
+    product = np.empty((len(matrix), len(columns)))
+    for k in range(len(matrix)):
+        for row in range(len(columns)):
+            total = 0.0
+            for entry in range(columns.shape[1]):
+                total += values[row, entry] * matrix[k, np.uintp(columns[row, entry])]
+            product[k, row] = weights[row] * total
+    return product

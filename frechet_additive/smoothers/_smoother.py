@@ -30,7 +30,7 @@ class NodeSmoother:
 
     def weights(self, nodes: slice | Array) -> Array:
         """Return the weights (k, n) of some nodes. Each row sums to 1."""
-        return np.ascontiguousarray(self.source.times(self.matrix[nodes].T).T * self.row_weights)
+        return self.source.spread(self.matrix[nodes], self.row_weights)
 
 
 class AdditiveSmoother(ABC):

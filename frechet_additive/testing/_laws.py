@@ -287,6 +287,12 @@ def _batching(trial: Trial, a: Array, b: Array, c: Array) -> None:
         _compare_batch(trial, "project", (trial.call("transport", column, row, c), a.ndim))
 
 
+@_law("shape of logarithms", "log", "point_shaped_log")
+def _shape_of_logarithms(trial: Trial, a: Array, b: Array, c: Array) -> None:
+    if (shape := trial.call("log", a, b).shape) != a.shape:
+        trial.fail(f"log(a, b) has shape {shape}, but point_shaped_log promises {a.shape}")
+
+
 def _compare_batch(trial: Trial, method: str, *arguments: tuple[Array, int]) -> Array:
     """Call a method on (stack, axes of one item) pairs, at once and item by item."""
     leading = np.broadcast_shapes(*(x.shape[: x.ndim - axes] for x, axes in arguments))

@@ -184,3 +184,16 @@ def test_directions_spread_round_the_circle_add_in_the_plane(rng):
     model = additive("sphere").fit(X, Y)
     assert model.combination_ == "ambient"
     assert error(model, X, truth) < 0.03
+
+
+def test_effects_that_cancel_only_in_a_sum_are_added_or_refused():
+    rng = np.random.default_rng(0)
+    x, z = rng.uniform(size=(2, 200))
+    logs = [np.sin(5 * x), 1.5 * (2 * x**2 - 1) ** 2 + 0.6 * np.cos(6 * z)]
+    Y = np.exp(logs + 0.2 * rng.normal(size=(2, 200))).T[:, :, None] * np.eye(2)
+    X = np.column_stack([x, x**2, z])
+    model = fa.AdditiveFrechetRegressor("bures_wasserstein").fit(X, Y)
+    assert model.combination_ == "tangent"
+    assert model.score(X, Y) > 0.85
+    with pytest.raises(ValueError, match=r"diverged.*Drop predictors"):
+        model.set_params(compose=True).fit(X, Y)

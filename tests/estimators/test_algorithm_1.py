@@ -5,6 +5,7 @@ import pytest
 from sklearn.exceptions import ConvergenceWarning
 
 import frechet_additive as fa
+from frechet_additive.estimators._adopt.node_means import NodeMeans
 
 PAPER = {"smoother": "local_linear", "refine": False}
 
@@ -113,3 +114,21 @@ def test_a_row_that_is_isolated_in_two_predictors_gets_no_runaway_effects(refine
     assert (
         np.abs(model.predict([[1.43, 0.5], [0.5, 1.4], [1.43, 1.4]]) - [1.93, 1.9, 2.83]).max() < 2
     )
+
+
+@pytest.mark.parametrize("name", ["sphere", "affine", "bures_wasserstein"])
+def test_carrying_offsets_between_sweeps_ends_at_the_exact_means(name, from_model, monkeypatch):
+    X, Y, _ = from_model(name, 80)
+    model = fa.AdditiveFrechetRegressor(name, bandwidth=0.15, **PAPER)
+    carried = model.fit(X, Y).predict(X)
+    always = property(lambda _: 1e30, lambda _, value: None)
+    monkeypatch.setattr(NodeMeans, "sensitivity", always, raising=False)
+    distance = model.space_.distance
+    spread = np.sqrt(np.mean(distance(fa.frechet_mean(Y, name), Y) ** 2))
+    assert distance(carried, model.fit(X, Y).predict(X)).max() < 3e-4 * spread
+
+
+def test_responses_without_noise_get_a_bandwidth_finer_than_the_coarse_grid(rng):
+    x = rng.uniform(size=(300, 1))
+    model = fa.AdditiveFrechetRegressor("euclidean", **PAPER).fit(x, np.sin(9 * x))
+    assert model.bandwidth_[0] < 0.012

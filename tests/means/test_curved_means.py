@@ -210,3 +210,21 @@ def test_a_forecast_does_not_end_a_strongly_curved_extrapolation_early(rng):
         logs = space.log(fa.frechet_mean(points, space, weights), points)
         spread = abs(weights) @ np.linalg.norm(logs, axis=(1, 2))
         assert np.linalg.norm(np.tensordot(weights, logs, 1)) <= 1e-9 * spread
+
+
+@pytest.mark.parametrize("name", ["affine", "bures_wasserstein"])
+@pytest.mark.parametrize("size", [2, 12, 30])
+def test_the_signed_mean_of_copies_of_a_point_is_that_point(name, size, rng):
+    for _ in range(5):
+        factor = rng.normal(size=(size, 2 * size))
+        for point in factor @ factor.T, np.diag(rng.uniform(0.1, 10, size)):
+            mean = fa.frechet_mean([point, point], name, [-1, 2])
+            np.testing.assert_allclose(mean, point, atol=1e-9 * point.max())
+
+
+@pytest.mark.parametrize("scale", [1e-100, 1e100])
+def test_bures_wasserstein_distances_scale_with_the_root_of_the_matrices(scale, rng):
+    factors, space = rng.normal(size=(2, 40, 3, 6)), fa.get_space("bures_wasserstein")
+    a, b = factors @ factors.mT
+    found = space.distance(scale * a, scale * b)
+    np.testing.assert_allclose(found / np.sqrt(scale), space.distance(a, b), rtol=1e-9)

@@ -74,7 +74,7 @@ def test_other_lengths_are_named_and_can_be_repaired():
 
 
 def test_wrong_shapes_are_refused():
-    with pytest.raises(ValueError, match="cos θ"):
+    with pytest.raises(ValueError, match="from_angles"):
         fa.frechet_mean([0.1, 0.2], "sphere")
     with pytest.raises(ValueError, match="3 entries"):
         fa.frechet_mean(np.eye(3), fa.spaces.Sphere(dimension=1))

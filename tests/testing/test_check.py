@@ -146,6 +146,10 @@ BROKEN = [
             geodesic=lambda a, b, t: a + np.mean(t) * (b - a) + 0 * np.asarray(t)[..., None],
         ),
     ),
+    (
+        "shape of logarithms",
+        altered(log=lambda a, b: (b - a)[None], exp=lambda a, v: a + v[0], point_shaped_log=True),
+    ),
     ("finite results", altered(distance=lambda a, b: norm(a - b) ** 2 / norm(a - b))),
     ("result shapes", altered(distance=lambda a, b: abs(a - b))),
     ("unchanged arguments", altered(transport=lambda a, b, c: np.add(c, b - a, out=c))),

@@ -10,6 +10,7 @@ from ...geometry import Frame
 from ...means import sample_mean
 from ...protocol import Array
 from ...smoothers import AdditiveSmoother, Design
+from .divergence import check_distance, watching_for_divergence
 from .model import AdditiveModel, mean_square_distance
 from .node_means import NodeMeans
 
@@ -27,15 +28,18 @@ class Sweep(NamedTuple):
 
 
 def backfit(
-    sweeps: Iterator[Sweep], frame: Frame, weights: Array, tolerance: float, max_iter: int
+    sweeps: Iterator[Sweep], frame: Frame, points: Array, weights: Array, tol: float, max_iter: int
 ) -> tuple[Sweep, list[float], bool]:
     """Sweep until the fit settles. Return it, each sweep's change, and whether it converged."""
+    variance = mean_square_distance(frame.geometry, weights, frame.base, points)
     fitted, history = frame.base, []  # line 1
-    for sweep in islice(sweeps, max_iter):  # line 2
-        history.append(mean_square_distance(frame.geometry, weights, fitted, sweep.fitted))
-        fitted = sweep.fitted
-        if history[-1] <= tolerance or sweep.settled:  # line 8
-            return sweep, history, True
+    with watching_for_divergence():
+        for sweep in islice(sweeps, max_iter):  # line 2
+            history.append(mean_square_distance(frame.geometry, weights, fitted, sweep.fitted))
+            fitted = sweep.fitted
+            check_distance(history[-1], variance)
+            if history[-1] <= tol * variance or sweep.settled:  # line 8
+                return sweep, history, True
     return sweep, history, False
 
 

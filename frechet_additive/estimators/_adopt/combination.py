@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ...geometry import Frame
 from ...protocol import Array
 from ...smoothers import AdditiveSmoother, Design
+from .divergence import check_distance
 from .model import AdditiveModel, mean_square_distance
 
 # A sum replaces the paper's composition only if it wins by this many times df / n. The ambient
@@ -34,9 +35,20 @@ def best_fit(fits: Sequence[Fit], points: Array, weights: Array) -> Fit:
     """Return the fit that leaves the smallest squared distances, after its margin."""
 
     def handicapped(fit: Fit) -> float:
-        fitted = fit.model.predict(fit.design) if fit.fitted is None else fit.fitted
         margin = MARGINS[fit.model.combination] * fit.degrees_of_freedom.sum() / len(points)
-        loss = mean_square_distance(fit.model.frame.geometry, weights, fitted, points)
-        return float((1 + margin) * loss)
+        return float((1 + margin) * _loss(fit, points, weights))
 
-    return min(fits, key=handicapped)
+    return min(fits, key=handicapped) if len(fits) > 1 else fits[0]
+
+
+def check_fit(composed: Fit, summed: Fit, points: Array, weights: Array, slack: float) -> None:
+    """Refuse a composition that falls short of the sum by ``slack`` Fréchet variances."""
+    frame = summed.model.frame
+    variance = mean_square_distance(frame.geometry, weights, frame.base, points)
+    excess = _loss(composed, points, weights) - _loss(summed, points, weights)
+    check_distance(excess, variance, slack)
+
+
+def _loss(fit: Fit, points: Array, weights: Array) -> float:
+    fitted = fit.model.predict(fit.design) if fit.fitted is None else fit.fitted
+    return mean_square_distance(fit.model.frame.geometry, weights, fitted, points)

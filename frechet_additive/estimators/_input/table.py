@@ -1,7 +1,6 @@
 """Users' predictors, column by column, and what each column holds."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
@@ -33,7 +32,7 @@ class Table:
     @classmethod
     def of(cls, X: Any) -> "Table":
         """Split a DataFrame or a two-dimensional array."""
-        if isinstance(X, Mapping) or (isinstance(X, list) and X and isinstance(X[0], Mapping)):
+        if type(X[0] if isinstance(X, list) and X else X) is dict:
             raise ValueError("X holds a dict. Turn it into a table with pandas.DataFrame(X).")
         X = X.to_frame() if isinstance(X, pd.Series) else X
         if not isinstance(X, pd.DataFrame):

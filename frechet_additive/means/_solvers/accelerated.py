@@ -79,7 +79,10 @@ class AcceleratedDescent(Solver):
                 small = (here.norm < 1e-3 * here.spread) | _is_short(here, step, 1e-2)
                 if small.any():
                     noise[slow[small]] = problem.rounding(here[small], slow[small])
-                    converged[slow] = small & (here.norm <= noise[slow]) & ~shaken[slow]
+                    # Points that coincide but for rounding leave no saddle to be shaken off.
+                    one_point = here.spread <= 10 * noise[slow]
+                    settled = (here.norm <= noise[slow]) & ~shaken[slow]
+                    converged[slow] = small & (settled | one_point)
                 stuck = _is_short(here, step, SHORTEST) | _is_at_wall(problem, here, slow)
                 blocked[slow] = stuck & ~converged[slow]
         return Outcome(state, converged, blocked)

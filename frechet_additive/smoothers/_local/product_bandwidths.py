@@ -35,7 +35,8 @@ def choose_product_bandwidths(
     )
     queries = slice(min(max(300_000 // (1 + len(owners)) ** 2, 100), MOST_QUERIES))
     # Single precision tells bandwidths apart as well as double, in half the time.
-    responses = (responses / (np.abs(responses).max(initial=0) or 1)).astype(np.float32)
+    scale = np.sqrt(weights @ np.vecdot(responses, responses) / weights.sum()) or 1
+    responses = np.clip(responses / scale, -1e9, 1e9).astype(np.float32)
     # Nor may the wild extrapolation to one isolated row outweigh all the others.
     squares = np.vecdot(responses, responses)
     caps = 4 * (squares[queries] + squares.mean())

@@ -12,6 +12,7 @@ from .smoother import node_weights
 
 FOLDS = 5
 CANDIDATES = 14
+GRIDS = (8, 32), (3, 50)  # the rows for each piece of a grid, and its fewest pieces
 # Passes of backfitting over the terms: first at a middling bandwidth, then with a choice in each.
 FIRST_PASSES = 2
 MOST_CHOICES = 4
@@ -21,9 +22,20 @@ def choose_bandwidths(sample: Sample, responses: Array) -> Array:
     """Return each term's bandwidth for centred responses (n, D). A straight term's is infinite."""
     folds = sample.folds(responses, FOLDS)
     order, rows = np.argsort(folds), slices(np.bincount(folds).tolist())
-    weights, residuals = sample.weights[order], _narrowed(responses)[order]
-    pairs = zip(sample.terms, sample.X[order].T, strict=True)
-    terms = [_CrossValidatedTerm(term, x, weights, rows, residuals.shape[1]) for term, x in pairs]
+    weights, responses = sample.weights[order], _narrowed(responses)[order]
+    # A coarse grid is quicker, and will do unless some term wants the finest bandwidth that it has.
+    coarse, fine = (min(max(len(sample) // each, least), 100) for each, least in GRIDS)
+    for pieces in sorted({coarse, fine}):
+        pairs = zip(sample.terms, sample.X[order].T, strict=True)
+        width = responses.shape[1]
+        terms = [_CrossValidatedTerm(term, x, pieces, weights, rows, width) for term, x in pairs]
+        _backfit(terms, responses.copy())
+        if not any(term.choice == 0 and len(term.candidates) > 1 for term in terms):
+            break
+    return np.array([term.bandwidth for term in terms])
+
+
+def _backfit(terms: list["_CrossValidatedTerm"], residuals: Array) -> None:
     for _ in range(FIRST_PASSES):
         for term in terms:
             term.refit(residuals, choose=False)
@@ -33,16 +45,15 @@ def choose_bandwidths(sample: Sample, responses: Array) -> Array:
             term.refit(residuals, choose=True)
         if before == [term.bandwidth for term in terms]:
             break
-    return np.array([term.bandwidth for term in terms])
 
 
 class _CrossValidatedTerm:
     """One term of a backfit that chooses its bandwidth as it goes. Each fold is a slice of rows."""
 
     def __init__(
-        self, term: Term, x: Array, weights: Array, folds: list[slice], width: int
+        self, term: Term, x: Array, pieces: int, weights: Array, folds: list[slice], width: int
     ) -> None:
-        self.basis = basis = term.basis(min(max(len(x) // 8, 32), 100), degree=1)
+        self.basis = basis = term.basis(pieces, degree=1)
         self.design, self.weights = Design([basis], x[:, None]), weights
         self.candidates, self.folds = np.array([np.inf]), [slice(None)]
         if term.curved and isinstance(basis, Spline):

@@ -178,6 +178,8 @@ def singular_in_place(packed: Array) -> Array:
 
 @compiled
 def _orthogonalise(a: Lanes, lengths: Lanes) -> None:
+    scales = as_lanes(workspace(1, len(a)))[0]
+    _normalise(a, scales)  # a sweep takes fourth powers of the entries, which must not overflow
     _square_columns(a, lengths)
     for _ in range(MAX_SWEEPS):
         settled = _sweep(a, lengths)
@@ -186,8 +188,22 @@ def _orthogonalise(a: Lanes, lengths: Lanes) -> None:
             break
     for block in range(len(a)):
         for j in range(a.shape[1]):
-            lengths[block, j] = np.sqrt(lengths[block, j])
-            inverse = 1 / lengths[block, j]
+            length = np.sqrt(lengths[block, j])
+            lengths[block, j], inverse = length * scales[block], 1 / length
+            for i in range(a.shape[1]):
+                a[block, j, i] *= inverse
+
+
+@compiled
+def _normalise(a: Lanes, scales: Lanes) -> None:
+    for block in range(len(a)):
+        largest = spread(0)
+        for j in range(a.shape[1]):
+            for i in range(a.shape[1]):
+                largest = max(abs(a[block, j, i]), largest)
+        scales[block] = np.where(largest > 1e-300, largest, 1)
+        inverse = 1 / scales[block]
+        for j in range(a.shape[1]):
             for i in range(a.shape[1]):
                 a[block, j, i] *= inverse
 
