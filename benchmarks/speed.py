@@ -56,7 +56,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("sections", nargs="*", help=f"{', '.join(SECTIONS)}; by default all")
     parser.add_argument("--spaces", nargs="+", choices=SPACES, default=list(SPACES), metavar="NAME")
-    parser.add_argument("--patience", type=float, default=60.0, help="CPU seconds for one call")
+    parser.add_argument("--patience", type=float, default=120.0, help="CPU seconds for one call")
     parser.add_argument("--seed", type=int, help="by default, inputs are drawn afresh")
     options = parser.parse_args()
     if unknown := set(options.sections) - set(SECTIONS):
