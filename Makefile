@@ -1,5 +1,5 @@
 # Each target sets up the environment that it needs, in .venv.
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 PLUGINS := $(patsubst %/pyproject.toml,%,$(wildcard plugins/*/pyproject.toml))
 
@@ -22,8 +22,8 @@ docs: .venv/tools
 benchmark: .venv/peers
 	$(BIN)/python benchmarks/speed.py
 
-.venv/library: pyproject.toml
-	$(PYTHON) -m venv .venv
+.venv/library: pyproject.toml .python-version
+	$(PYTHON) -m venv --clear .venv
 	$(BIN)/python -m pip install --quiet --editable .
 	touch $@
 
@@ -32,6 +32,8 @@ benchmark: .venv/peers
 	$(BIN)/python -m pip install --quiet --no-deps $(PLUGINS:%=--editable %)
 	touch $@
 
+# pyGAM 0.12 asks for an older SciPy than it needs.
 .venv/peers: .venv/library
 	$(BIN)/python -m pip install --quiet --editable '.[benchmark]'
+	$(BIN)/python -m pip install --quiet --no-deps 'pygam>=0.12'
 	touch $@

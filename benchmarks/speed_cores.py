@@ -45,7 +45,7 @@ def _rows(options):
 
 def cores(options):
     """Elapsed time with one thread allowed, and with two"""
-    if (os.cpu_count() or 1) < 2:
+    if (os.process_cpu_count() or 1) < 2:
         print("This section was skipped: it needs two cores.\n")
         return
     print_table(["Space", "Job", "Input", "One, ms", "Two, ms", "Gain"], _rows(options))

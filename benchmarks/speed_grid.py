@@ -89,7 +89,7 @@ def try_peer(peer, ours, work, patience):
             seconds, result = timed(peer.job)
     except TooSlowError as error:
         return str(error)
-    except (ValueError, ArithmeticError):
+    except ValueError, ArithmeticError:
         return "fails"
     theirs = peer.answer(result).reshape(-1, *work.Y.shape[1:])
     ours = ours.predict(work.queries) if hasattr(ours, "predict") else ours

@@ -2,15 +2,12 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import ParamSpec, TypeVar, cast
+from typing import cast
 
 import numba
 
-P = ParamSpec("P")
-R = TypeVar("R")
 
-
-def compiled(function: Callable[P, R]) -> Callable[P, R]:
+def compiled[**P, R](function: Callable[P, R]) -> Callable[P, R]:
     """Compile on first use and cache on disk. Sums may be reordered; NaN keeps its meaning."""
     jitted = numba.njit(nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})(function)
     with suppress(RuntimeError):  # with no folder to write to, each process compiles for itself

@@ -10,10 +10,7 @@ from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from functools import cache
-from typing import Any, TypeVar
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
+from typing import Any
 
 # The Python between two compiled loops runs on one core at a time, so more threads only queue.
 MOST_THREADS = 4
@@ -22,7 +19,9 @@ _taken: ContextVar[int] = ContextVar("the threads taken from BLAS", default=0)
 _abandoned: ContextVar[threading.Event | None] = ContextVar("the pool's end", default=None)
 
 
-def side_by_side(task: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+def side_by_side[Item, Result](
+    task: Callable[[Item], Result], items: Sequence[Item]
+) -> list[Result]:
     """Return ``task(item)`` for each item, in order. Tasks must spend their time outside Python.
 
     Only the main thread shares its work out: any other already belongs to somebody's pool.
@@ -46,7 +45,7 @@ def side_by_side(task: Callable[[Item], Result], items: Sequence[Item]) -> list[
             pool.shutdown(cancel_futures=True)
 
 
-def one_by_one(task: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+def one_by_one[Item, Result](task: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """Return ``task(item)`` for each item. Within a pool that was interrupted, stop early."""
     abandoned, results = _abandoned.get(), []
     for item in items:

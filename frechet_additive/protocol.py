@@ -10,14 +10,14 @@ No space needs to inherit from these classes: an ability is found by its methods
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeAlias, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Array: TypeAlias = NDArray[Any]
-Mask: TypeAlias = NDArray[np.bool_]
-Labels: TypeAlias = Sequence[Any] | None
+type Array = NDArray[Any]
+type Mask = NDArray[np.bool_]
+type Labels = Sequence[Any] | None
 
 
 @runtime_checkable
@@ -227,19 +227,19 @@ class Quantity:
     period: float | None = None
 
     @classmethod
-    def of_entries(cls, name: str, values: Array, labels: Labels) -> "Quantity":
+    def of_entries(cls, name: str, values: Array, labels: Labels) -> Quantity:
         """List vectors (n, k). Without labels, their entries are numbered."""
         return cls(name, values, labels or [f"entry {k}" for k in range(values.shape[1])])
 
     @classmethod
-    def of_matrices(cls, name: str, matrices: Array, labels: Labels, diagonal: bool) -> "Quantity":
+    def of_matrices(cls, name: str, matrices: Array, labels: Labels, diagonal: bool) -> Quantity:
         """List the lower triangles of matrices (n, m, m), with their diagonals or without."""
         size = matrices.shape[-1]
         values = matrices[:, *np.tril_indices(size, 0 if diagonal else -1)]
         return cls(name, values, labels or range(size), "triangle" if diagonal else "pairs")
 
     @classmethod
-    def of_angles(cls, name: str, degrees: Array, labels: Sequence[Any]) -> "Quantity":
+    def of_angles(cls, name: str, degrees: Array, labels: Sequence[Any]) -> Quantity:
         """List angles (n, k), whose changes are taken the shorter way round."""
         return cls(name, degrees, labels, unit="degrees", period=360.0)
 
@@ -264,4 +264,4 @@ class HasDescription(Protocol):
         """
 
 
-SpaceLike: TypeAlias = str | GeodesicTransportSpace
+type SpaceLike = str | GeodesicTransportSpace

@@ -14,7 +14,7 @@ from .protocol import GeodesicTransportSpace, SpaceLike
 GROUP = "frechet_additive.spaces"
 REQUIRED_METHODS = ("distance", "geodesic", "transport")
 
-Factory = Callable[..., GeodesicTransportSpace]
+type Factory = Callable[..., GeodesicTransportSpace]
 registered: dict[str, Factory] = {}
 
 
@@ -110,7 +110,7 @@ def _scan() -> tuple[tuple[EntryPoint, ...], set[str]]:
     for distribution in distributions():
         try:
             entries = tuple(distribution.entry_points.select(group=GROUP))
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             unreadable.add(distribution.name)
             continue
         if entries:  # as with imports, the first copy on the path counts

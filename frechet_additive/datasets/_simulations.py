@@ -12,8 +12,8 @@ from scipy.interpolate import CubicSpline
 from ..protocol import Array
 from ..responses import Responses
 
-Case = Literal["I", "II"]
-Protocol = Literal["published", "text"]
+type Case = Literal["I", "II"]
+type Protocol = Literal["published", "text"]
 
 LATENT_CORRELATION = np.array([[1.0, 0.5, 0.3], [0.5, 1.0, 0.5], [0.3, 0.5, 1.0]])
 MATRIX_NOISE = 0.01

@@ -40,7 +40,7 @@ class MovingFrame(Frame):
         """
 
     @abstractmethod
-    def moved(self, base: Array, vectors: Array) -> tuple["MovingFrame", Array]:
+    def moved(self, base: Array, vectors: Array) -> tuple[MovingFrame, Array]:
         """Return the frame at a nearby base, and ``vectors`` (k, D) carried into it."""
 
 
@@ -77,7 +77,7 @@ class AmbientFrame(Frame):
     centre: Array
 
     @classmethod
-    def of(cls, geometry: Geometry, points: Array, weights: Array) -> "AmbientFrame":
+    def of(cls, geometry: Geometry, points: Array, weights: Array) -> AmbientFrame:
         """Return the frame of points (n, ...) with weights (n,) that sum to 1."""
         centre = weights @ geometry.embed(points)
         return cls(geometry, geometry.retract(centre), centre)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._threads import Item, Result, side_by_side
+from .._threads import side_by_side
 from ..protocol import Array, GeodesicTransportSpace
 
 
@@ -100,7 +100,9 @@ class Geometry:
         arrays = vectors.reshape(vectors.shape[:-1] + self.shape)
         return self._call(self.space.retract, self.shape, (arrays, self.shape))
 
-    def each(self, task: Callable[[Item], Result], blocks: Sequence[Item]) -> list[Result]:
+    def each[Item, Result](
+        self, task: Callable[[Item], Result], blocks: Sequence[Item]
+    ) -> list[Result]:
         """Run a task on blocks of work: on several cores, if the space is ``thread_safe``."""
         if getattr(self.space, "thread_safe", False):
             return side_by_side(task, blocks)

@@ -30,7 +30,7 @@ class LandmarkFrame(MovingFrame):
     factor: Array
 
     @classmethod
-    def spanning(cls, geometry: Geometry, base: Array, points: Array) -> "LandmarkFrame":
+    def spanning(cls, geometry: Geometry, base: Array, points: Array) -> LandmarkFrame:
         """Choose landmarks among ``points``: each time, the one farthest from the span so far."""
         near, squares = _shrunk(geometry, base, points)
         if not squares.any():

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import BrokenExecutor
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from joblib import Parallel, delayed
 from joblib.parallel import get_active_backend
@@ -11,14 +11,11 @@ from tqdm import tqdm
 
 from .._threads import one_blas_thread
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-
 # Work is given up after this many losses of a worker with no result in between.
 MOST_LOSSES = 3
 
 
-def run_tasks(
+def run_tasks[Item, Result](
     task: Callable[[Item], Result],
     items: Sequence[Item],
     n_jobs: int | None = None,
@@ -65,6 +62,8 @@ def _parallel(n_jobs: int | None) -> Any:
     return Parallel(n_jobs, return_as="generator_unordered" if streams else "list", max_nbytes=None)
 
 
-def _run(task: Callable[[Item], Result], position: int, item: Item) -> tuple[int, Result]:
+def _run[Item, Result](
+    task: Callable[[Item], Result], position: int, item: Item
+) -> tuple[int, Result]:
     with one_blas_thread():
         return position, task(item)

@@ -31,7 +31,7 @@ class Study:
     @classmethod
     def of(
         cls, X: Any, y: Any, space: SpaceLike, terms: Any, sample_weight: Any, groups: Any
-    ) -> "Study":
+    ) -> Study:
         """Validate and align the data as ``fit`` does."""
         table = Table.of(X)
         training = Training.of(table, y, space, terms, sample_weight, groups)

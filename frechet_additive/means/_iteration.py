@@ -12,7 +12,7 @@ from ._solvers.pymanopt_solvers import TrustRegions
 from ._solvers.solver import Outcome, Solver
 from ._three_methods import three_method_means
 
-Default = Callable[[Array, Array], tuple[Array, Mask, Mask]]
+type Default = Callable[[Array, Array], tuple[Array, Mask, Mask]]
 """From weights and starts to the solutions that "auto" gives."""
 
 

@@ -87,7 +87,7 @@ def _reaches_round(problem: Problem, means: Array) -> Mask:
     bases, ends = means[:, None], problem.points[far]
     try:
         lengths = geometry.distance(bases, geometry.transport(bases, ends, ends))
-    except (ValueError, ArithmeticError):
+    except ValueError, ArithmeticError:
         return np.ones(len(means), dtype=bool)
     return np.asarray(~(lengths >= 1.999 * np.take_along_axis(distances, far, 1)).all(axis=1))
 

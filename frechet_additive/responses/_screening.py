@@ -14,9 +14,9 @@ from ..protocol import Array, Labels, SpaceLike
 from ..registry import resolve_space
 from ._responses import Responses
 
-Missing = Literal["raise", "drop"]
-Invalid = Literal["raise", "drop", "nearest"]
-RowNamer = Callable[[Array], list[str]]
+type Missing = Literal["raise", "drop"]
+type Invalid = Literal["raise", "drop", "nearest"]
+type RowNamer = Callable[[Array], list[str]]
 
 
 class DataChangedWarning(UserWarning):

@@ -63,7 +63,7 @@ class Spline:
         )
 
 
-Basis = Levels | Spline
+type Basis = Levels | Spline
 
 
 @compiled

@@ -41,7 +41,7 @@ class Design:
         entries = self._values.ravel(), self._columns.ravel(), np.arange(count + 1) * width
         return csr_array(entries, shape=(count, self.size))
 
-    def only(self, term: int) -> "Design":
+    def only(self, term: int) -> Design:
         """Return the design of one term."""
         single, block, entries = copy(self), self.blocks[term], self._entries[term]
         single.bases, single.size = (self.bases[term],), block.stop - block.start

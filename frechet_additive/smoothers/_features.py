@@ -38,7 +38,7 @@ class Whitening:
     matrix: Array
 
     @classmethod
-    def of(cls, features: Array, weights: Array) -> "Whitening":
+    def of(cls, features: Array, weights: Array) -> Whitening:
         """Fit the map to features (n, f), with weights (n,) that sum to 1."""
         centre = weights @ features
         centred = features - centre

@@ -42,7 +42,7 @@ class Sample:
         """Whether the rows are independent and of equal weight."""
         return self.groups is None and bool(np.ptp(self.weights) <= 1e-12 / len(self))
 
-    def without(self, dropped: list[int]) -> "Sample":
+    def without(self, dropped: list[int]) -> Sample:
         """Return the sample in which these terms have no effect."""
         terms = [
             replace(t, kind="constant") if j in dropped else t for j, t in enumerate(self.terms)

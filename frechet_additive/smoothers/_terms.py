@@ -33,7 +33,7 @@ class Periodic:
         return f"periodic={self.period:.15g}"
 
 
-Kind = str | Periodic
+type Kind = str | Periodic
 
 
 def parse_kind(kind: Any, column: Any) -> Kind:
@@ -57,7 +57,7 @@ class Term:
     x: Array
 
     @classmethod
-    def of(cls, kind: Kind, x: Array) -> "Term":
+    def of(cls, kind: Kind, x: Array) -> Term:
         """Describe a column. A curve through two values is a line, and through one is nothing."""
         term = cls(kind, x % kind.period if isinstance(kind, Periodic) else x)
         if _three_apart(term.x[:9].tolist()) or len(term.values) > 2:

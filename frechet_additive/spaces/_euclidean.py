@@ -54,6 +54,6 @@ class Euclidean(Space):
             labels = [f"entry {list(at)}" if at else "value" for at in np.ndindex(points.shape[1:])]
         return [Quantity.of_entries("response", points.reshape(len(points), -1), labels)]
 
-    def adapt(self, shape: tuple[int, ...], labels: Labels) -> "Euclidean":
+    def adapt(self, shape: tuple[int, ...], labels: Labels) -> Euclidean:
         """Take ``point_ndim`` from the data."""
         return Euclidean(len(shape))

@@ -94,7 +94,7 @@ class LogQuantileDensity(FlatSpace):
         integrate(parted, steps, masses, rows @ masses)
         return np.where(tied.any(axis=1, keepdims=True), parted, rows).reshape(np.shape(points))
 
-    def adapt(self, shape: tuple[int, ...], labels: Labels) -> "LogQuantileDensity":
+    def adapt(self, shape: tuple[int, ...], labels: Labels) -> LogQuantileDensity:
         """Take the levels from the labels of the data, where those are probabilities."""
         return LogQuantileDensity(self._line.adapt(shape, labels).levels, self.unit)
 

@@ -131,7 +131,7 @@ class Sphere(GeomstatsSpace):
         shares = Quantity.of_entries("share", points**2, labels)
         return [shares, *found] if named and points.mean(axis=0).min() > 0 else [*found, shares]
 
-    def adapt(self, shape: tuple[int, ...], labels: Labels) -> "Sphere":
+    def adapt(self, shape: tuple[int, ...], labels: Labels) -> Sphere:
         """Take the dimension from the data."""
         if self.dimension is None and len(shape) == 1 and shape[0] > 1:
             adapted = copy(self)

@@ -109,7 +109,7 @@ class Wasserstein(Space):
             )
         return found
 
-    def adapt(self, shape: tuple[int, ...], labels: Labels) -> "Wasserstein":
+    def adapt(self, shape: tuple[int, ...], labels: Labels) -> Wasserstein:
         """Take the levels from the labels of the data, where those are probabilities."""
         if labels is None or not all(isinstance(label, Real) for label in labels):
             return self

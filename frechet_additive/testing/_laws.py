@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from ..protocol import Array
 from ._trial import Trial
 
-Test: TypeAlias = Callable[[Trial, Array, Array, Array], None]
+type Test = Callable[[Trial, Array, Array, Array], None]
 
 # The midpoint alone would miss a geodesic whose speed is wrong symmetrically.
 SHARES = (0.2, 0.7)

@@ -48,7 +48,7 @@ class Trial:
             self.fail(
                 f"{method} raised {type(error).__name__}: {str(error).rstrip('.')}", cause=error
             )
-        if not all(map(np.array_equal, arguments, copies)):
+        if not all(map(np.array_equal, arguments, copies, strict=True)):
             self.fail(f"{method} wrote into an argument. Work on a copy", "unchanged arguments")
         if shape is not None and result.shape != shape:
             law = self.law if self.law == "batching" else "result shapes"

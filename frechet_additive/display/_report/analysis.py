@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -26,8 +26,6 @@ from ...inference import (
     term_tests,
 )
 from ...smoothers import Sample
-
-Part = TypeVar("Part")
 
 FOLDS = 5
 # Bands keep every resample of every number on their grid, so large points get a coarser one.
@@ -57,13 +55,13 @@ class Analysis:
     @classmethod
     def of(
         cls, model: Any, X: Any, y: Any, groups: Any, n_resamples: int, **options: Any
-    ) -> "Analysis":
+    ) -> Analysis:
         """Run everything. ``options`` are ``sample_weight``, ``random_state`` and ``n_jobs``."""
         weights = options["sample_weight"]
         sample = Training.of(Table.of(X), y, model.space, model.terms, weights, groups).sample
         self = cls(model, sample)
 
-        def run(function: Callable[..., Part], **more: Any) -> Callable[[], Part]:
+        def run[Part](function: Callable[..., Part], **more: Any) -> Callable[[], Part]:
             return partial(function, model, X, y, groups, **options, **more)
 
         rivals = partial(
@@ -126,7 +124,7 @@ class Analysis:
         """Tell whether a term has a straight line to depart from."""
         return may_bend(self.sample.terms[list(self.model.terms_).index(name)])
 
-    def attempt(self, part: str, compute: Callable[[], Part]) -> Part | None:
+    def attempt[Part](self, part: str, compute: Callable[[], Part]) -> Part | None:
         """Return a part of the report, or record why there is none."""
         try:
             return compute()

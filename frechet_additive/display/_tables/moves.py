@@ -57,7 +57,7 @@ class Effects:
     @classmethod
     def of(
         cls, model: Any, moves: Sequence[tuple[Any, Array, Array]], quantity: str | None
-    ) -> "Effects":
+    ) -> Effects:
         """Describe (term, grid, points) triples together, so that they share a scale or a map."""
         points = np.concatenate([model.base_point_[None], *(stack for _, _, stack in moves)])
         found, sizes = (

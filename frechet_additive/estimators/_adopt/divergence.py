@@ -30,7 +30,7 @@ def watching_for_divergence() -> Iterator[None]:
     """Take a ``ValueError`` as the space's way of saying that a step has left it."""
     try:
         yield
-    except (RowsError, DivergenceError):
+    except RowsError, DivergenceError:
         raise
     except ValueError as error:
         raise DivergenceError(f"a step left the space ({error})") from error

@@ -40,7 +40,7 @@ class AdditiveModel:
     @classmethod
     def centred(
         cls, frame: Frame, bases: tuple[Basis, ...], coefficients: Array, composed: bool
-    ) -> "AdditiveModel":
+    ) -> AdditiveModel:
         """Return the model of terms that average to zero, whose Fréchet mean is the base point."""
         return cls(
             frame, bases, coefficients, np.repeat(frame.base[None], len(bases), axis=0), composed
@@ -49,7 +49,7 @@ class AdditiveModel:
     @classmethod
     def about(
         cls, frame: MovingFrame, offset: Array, bases: tuple[Basis, ...], coefficients: Array
-    ) -> "AdditiveModel":
+    ) -> AdditiveModel:
         """Return the composed model of such terms, carried to a base point at an offset (D,)."""
         moved, carried = frame.moved(frame.geometry.project(frame.points(offset)), coefficients)
         return cls.centred(moved, bases, carried, composed=True)

@@ -35,7 +35,7 @@ class _State(NamedTuple):
     offset: Array
     cross: Array
 
-    def towards(self, target: "_State", step: float) -> "_State":
+    def towards(self, target: _State, step: float) -> _State:
         return _State(*(a + step * (b - a) for a, b in zip(self, target, strict=True)))
 
 

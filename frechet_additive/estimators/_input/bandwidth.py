@@ -29,7 +29,7 @@ def per_predictor(bandwidth: Any, needed: dict[Any, bool]) -> Array:
         given = [bandwidth.get(name, np.inf) for name in needed]
     try:
         bandwidths[:] = given
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         bandwidths[:] = 0
     if not bandwidths.min() > 0:
         raise ValueError(

@@ -24,7 +24,7 @@ class Predictor:
     levels: list[Any] | None = None
 
     @classmethod
-    def infer(cls, name: Any, column: Any, kind: Kind | None, used: Array | slice) -> "Predictor":
+    def infer(cls, name: Any, column: Any, kind: Kind | None, used: Array | slice) -> Predictor:
         """Describe a column from the ``used`` rows. Without a ``kind``, follow its type."""
         content = content_of(column)
         if content == "dates" and kind != "categorical":

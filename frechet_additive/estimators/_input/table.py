@@ -30,7 +30,7 @@ class Table:
     index: Any = None
 
     @classmethod
-    def of(cls, X: Any) -> "Table":
+    def of(cls, X: Any) -> Table:
         """Split a DataFrame or a two-dimensional array."""
         if type(X[0] if isinstance(X, list) and X else X) is dict:
             raise ValueError("X holds a dict. Turn it into a table with pandas.DataFrame(X).")

@@ -32,7 +32,7 @@ class Training:
     @classmethod
     def of(
         cls, table: Table, y: Any, space: SpaceLike, terms: Any, sample_weight: Any, groups: Any
-    ) -> "Training":
+    ) -> Training:
         """Validate the arguments of ``fit``."""
         geometry, points = responses_for(table, y, space)
         weights = relative_weights(sample_weight, table)

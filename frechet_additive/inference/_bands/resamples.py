@@ -10,7 +10,7 @@ from ...protocol import Array
 from .._linear.linearisation import Linearisation
 from .._linear.sampling_error import SamplingError
 
-Summary = Callable[[Array], Any]
+type Summary = Callable[[Array], Any]
 
 
 @dataclass(frozen=True)

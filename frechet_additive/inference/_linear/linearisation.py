@@ -16,7 +16,7 @@ TRIAL_MOVES = 4
 SMALLEST_SLOPE = 0.1
 
 
-def linearise(model: AdditiveModel, points: Array) -> "Linearisation":
+def linearise(model: AdditiveModel, points: Array) -> Linearisation:
     """Return the linearisation that suits how a model of these points combines its terms."""
     frame = model.frame
     if isinstance(frame, AmbientFrame):

@@ -46,7 +46,7 @@ class SamplingError:
     @classmethod
     def of(
         cls, fit: Projection, rows: Array, columns: Mask, residuals: Array, correlation: float
-    ) -> "SamplingError":
+    ) -> SamplingError:
         """Describe the estimates ``rows`` (m, K) times a fit's coefficients, of which k count.
 
         The degrees of freedom assume a ``correlation`` between the rows of a unit (Imbens and

@@ -32,7 +32,7 @@ class FullFit:
     correlation: float
 
     @classmethod
-    def of(cls, fitted: AdditiveFrechetRegressor, training: Training) -> "FullFit":
+    def of(cls, fitted: AdditiveFrechetRegressor, training: Training) -> FullFit:
         """Linearise a model that was fitted to these rows."""
         model, sample, points = fitted.model_, training.sample, training.points
         linear = linearise(model, points)

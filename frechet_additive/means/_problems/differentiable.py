@@ -50,7 +50,7 @@ class ManifoldTangents(Tangents):
 
     def _each(self, method: Any, *stacks: Array) -> Array:
         shaped = (stack.reshape(-1, *self.geometry.shape) for stack in stacks)
-        return np.array([np.ravel(result) for result in map(method, *shaped)])
+        return np.array([np.ravel(result) for result in map(method, *shaped, strict=True)])
 
 
 class AutogradProblem(Problem):

@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from ..._threads import Item, Result, one_by_one
+from ..._threads import one_by_one
 from ...geometry import Geometry
 from ...protocol import Array, Mask
 from .state import SCALARS, State, weighted_sums
@@ -89,7 +89,7 @@ class Problem:
         rows = np.arange(len(self.weights)) if rows is None else rows
         try:
             reached = self.evaluate(self.tangents.move(state.point, steps), rows)
-        except (ValueError, ArithmeticError):
+        except ValueError, ArithmeticError:
             reached = state[np.arange(len(rows))]
             reached.objective[:] = np.inf
             for half in np.array_split(np.arange(len(rows)), 2) if len(rows) > 1 else ():
@@ -124,7 +124,7 @@ class Problem:
                 totals[top] = totals.get(top, 0) + table
         return np.concatenate(list(totals.values()))
 
-    def each(
+    def each[Item, Result](
         self, task: Callable[[Item], Result], blocks: Sequence[Item], pairs: int
     ) -> list[Result]:
         """Run a task on blocks: side by side, if they hold enough ``pairs`` of base and point."""
@@ -158,7 +158,7 @@ class Problem:
             size = self.tangents.norm(
                 state.point, self.tangents.project(state.point, change), state.extent
             )
-        except (ValueError, ArithmeticError):
+        except ValueError, ArithmeticError:
             return np.zeros(len(jittered))
         return np.nan_to_num(size, posinf=0)
 

@@ -61,7 +61,9 @@ class Tangents:
         shaped = arrays.reshape(len(arrays), *geometry.vector_shape)
         if getattr(geometry.space, "batched", False):
             return np.reshape(geometry.space.to_tangent(bases, shaped), arrays.shape)
-        return np.reshape(list(map(geometry.space.to_tangent, bases, shaped)), arrays.shape)
+        return np.reshape(
+            list(map(geometry.space.to_tangent, bases, shaped, strict=True)), arrays.shape
+        )
 
     def carry(self, state: State, vector: Array, target: Array) -> Array:
         """Bring a vector (1, D) from the point of a one-row state to a nearby target (1, ...)."""

@@ -11,7 +11,7 @@ from .._problems.problem import Problem
 from .._problems.state import State
 from .solver import History, RowSolver, at_rounding, record
 
-Epoch = Callable[[State, float, int], Iterator[Array]]
+type Epoch = Callable[[State, float, int], Iterator[Array]]
 """From a state, a step size and the number of iterations done, to the iterates that follow."""
 
 
@@ -35,7 +35,7 @@ class EpochSolver(RowSolver):
                 for point in passed if history is not None else ():
                     record(history, problem.evaluate(point))
                 reached = problem.evaluate(last)
-            except (ValueError, ArithmeticError):
+            except ValueError, ArithmeticError:
                 reached = replace(state, objective=np.full(1, np.inf))
             done += length
             stalled = not reached.norm[0] < state.norm[0]

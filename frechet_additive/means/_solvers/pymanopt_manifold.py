@@ -56,7 +56,7 @@ class RescaledManifold(Manifold):  # type: ignore[misc]
     def retraction(self, point: Array, vector: Array) -> Array:
         try:
             return self.problem.tangents.move(point, vector)
-        except (ValueError, ArithmeticError):
+        except ValueError, ArithmeticError:
             return point
 
     def transport(self, start: Array, end: Array, vector: Array) -> Array:
@@ -82,7 +82,7 @@ class RescaledManifold(Manifold):  # type: ignore[misc]
                 descent = origin.descent + self.transport(point, origin.point, self.tried.descent)
                 path = self.problem.tangents.path(origin.point, point)
                 rise = -self.problem.tangents.inner(origin.point, descent, path, origin.extent) / 2
-        except (ValueError, ArithmeticError):
+        except ValueError, ArithmeticError:
             return np.inf
         return rise / self.unit**2 if np.isfinite(rise + self.tried.norm[0]) else np.inf
 

@@ -13,7 +13,7 @@ from ...protocol import Array, Mask
 from .._problems.problem import Problem
 from .._problems.state import State
 
-History = list[tuple[float, float]]
+type History = list[tuple[float, float]]
 """The objective and the gradient norm at the start and after each iteration, for one row."""
 
 

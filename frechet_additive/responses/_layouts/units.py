@@ -72,7 +72,7 @@ class Units:
             named = name_some(name_units(self.ids, units, self.name_rows))
             raise ValueError(f"The data of {named} {fault}")
 
-    def complete(self, screening: Screening) -> "Units":
+    def complete(self, screening: Screening) -> Units:
         """Return the units without their rows that lack a value, if the user allows that."""
         if np.isfinite(self.rows).all():
             return self

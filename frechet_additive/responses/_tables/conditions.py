@@ -28,7 +28,7 @@ class Condition(NamedTuple):
     value: str
 
     @classmethod
-    def parse(cls, text: str) -> "Condition":
+    def parse(cls, text: str) -> Condition:
         """Split a condition into its parts.
 
         >>> Condition.parse("wind speed >= 3")[1:]

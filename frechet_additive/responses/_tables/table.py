@@ -4,7 +4,7 @@ import copy
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import pandas as pd
 
@@ -17,7 +17,7 @@ from .._formats.reading import read_cells
 from .._text.names import as_text, folded
 from .cells import Cells
 
-Columns: TypeAlias = str | Sequence[str] | None
+type Columns = str | Sequence[str] | None
 
 
 class Table(Cells):

@@ -74,7 +74,7 @@ def read_bare_numbers(cells: Any, decimal: str) -> Array | None:
         if pc.any(gaps).as_py():
             text = pc.if_else(gaps, None, text)
         return np.array(text.cast(pa.float64()), dtype=float)
-    except (pa.ArrowException, OverflowError):
+    except pa.ArrowException, OverflowError:
         return None
 
 

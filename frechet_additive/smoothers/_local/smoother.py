@@ -37,7 +37,7 @@ class LocalLinearSmoother(AdditiveSmoother):
 
     def __init__(self, sample: Sample, responses: Array, bandwidths: Array) -> None:
         self.sample = sample
-        self.design = Design(list(map(_nodes, sample.terms, bandwidths)), sample.X)
+        self.design = Design(list(map(_nodes, sample.terms, bandwidths, strict=True)), sample.X)
         self.cross = self.design.cross(sample.weights, responses)
         self.degrees_of_freedom = np.empty(len(bandwidths))
         self._smoothers: list[NodeSmoother] = []

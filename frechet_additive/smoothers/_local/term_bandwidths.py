@@ -35,7 +35,7 @@ def choose_bandwidths(sample: Sample, responses: Array) -> Array:
     return np.array([term.bandwidth for term in terms])
 
 
-def _backfit(terms: list["_CrossValidatedTerm"], residuals: Array) -> None:
+def _backfit(terms: list[_CrossValidatedTerm], residuals: Array) -> None:
     for _ in range(FIRST_PASSES):
         for term in terms:
             term.refit(residuals, choose=False)

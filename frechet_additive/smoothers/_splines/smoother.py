@@ -27,7 +27,7 @@ class SplineSmoother(AdditiveSmoother):
             self.degrees_of_freedom = np.maximum(self.degrees_of_freedom, kept)
 
     @classmethod
-    def tuned(cls, tuner: Tuner, responses: Array, earlier: Tuning | None) -> "SplineSmoother":
+    def tuned(cls, tuner: Tuner, responses: Array, earlier: Tuning | None) -> SplineSmoother:
         """Return the smoother that the tuner chooses for centred responses (n, D)."""
         cross = tuner.modes.design.cross(tuner.sample.weights, responses)
         return cls(tuner, cross, tuner.tune(responses, cross, earlier))
@@ -41,11 +41,11 @@ class SplineSmoother(AdditiveSmoother):
             coefficients += solution if directions is None else np.dot(solution, directions.T)
         return coefficients
 
-    def in_full_rank(self) -> "SplineSmoother":
+    def in_full_rank(self) -> SplineSmoother:
         bands = [self.tuning.pilot] if self.tuning.pilot else []
         return SplineSmoother(self.tuner, self.cross, replace(self.tuning, bands=bands))
 
-    def retuned(self, responses: Array) -> "SplineSmoother":
+    def retuned(self, responses: Array) -> SplineSmoother:
         return self.tuned(self.tuner, responses, self.tuning)
 
     def at_nodes(self, term: int) -> NodeSmoother:

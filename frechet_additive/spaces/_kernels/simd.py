@@ -8,7 +8,7 @@ vectors to fit whatever registers the processor has.
 import itertools
 import operator
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from llvmlite import ir
@@ -21,7 +21,7 @@ from ..._compile import compiled
 from ...protocol import Array
 
 WIDTH = 8
-Lanes: TypeAlias = Any  # one such number, or an array of them: neither exists outside compiled code
+type Lanes = Any  # one such number, or an array of them: neither exists outside compiled code
 
 _VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
 _FLAGS = ("contract",)

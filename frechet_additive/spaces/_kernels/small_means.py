@@ -18,7 +18,7 @@ from .matrix_algebra import LaneAlgebra
 MOST_STEPS = 30
 PATIENCE = 3  # steps in a row that may fail to lower the gradient
 
-Pull = Callable[[Array, Array, Array, Array], float]
+type Pull = Callable[[Array, Array, Array, Array], float]
 """From a base's Cholesky factor, packed factors of the points and packed weights to Σ w d.
 
 Σ w log is added to the last argument. The points' factors are turned so that the next call, from

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-Point = NDArray[np.float64]
+type Point = NDArray[np.float64]
 
 
 class FoldChange:
