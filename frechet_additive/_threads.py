@@ -59,7 +59,8 @@ def one_by_one[Item, Result](task: Callable[[Item], Result], items: Sequence[Ite
 def threads_from_blas() -> Iterator[None]:
     """Hand BLAS's threads to ``side_by_side``.
 
-    BLAS rounds differently on several threads, and between calls they spin on the cores.
+    BLAS rounds differently on several threads, and between calls they spin on the cores. NumPy and
+    SciPy each bring their own, so code that alternates between them runs several times slower.
     """
     if not _is_main_thread():
         yield

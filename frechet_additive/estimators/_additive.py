@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from sklearn.exceptions import ConvergenceWarning
 
+from .._threads import threads_from_blas
 from ..geometry import AmbientFrame, MovingFrame, frame_at
 from ..means import sample_mean
 from ..protocol import Array, SpaceLike
@@ -135,6 +136,7 @@ class AdditiveFrechetRegressor(FrechetRegressor):
             f"{outcome} in {self.n_iter_} sweep(s).\n{terms.round(1).to_string()}"
         )
 
+    @threads_from_blas()
     def _fit(self, training: Training) -> None:
         self._check_parameters()
         geometry, points, sample = training.geometry, training.points, training.sample
@@ -187,7 +189,7 @@ class AdditiveFrechetRegressor(FrechetRegressor):
                 f"Backfitting did not converge in {self.max_iter} sweeps: the last one still "
                 f"changed the fit by {history[-1]:.3g}. {remedy} use refine=True.",
                 ConvergenceWarning,
-                stacklevel=4,
+                stacklevel=5,
             )
 
     def _bandwidths(self, sample: Sample, responses: Array) -> Array:

@@ -87,8 +87,9 @@ def test_it_matches_the_literal_transcription_where_curvature_matters(name, rng)
 
 def test_a_fit_that_is_cut_short_says_so(from_model):
     X, Y, _ = from_model("wasserstein", 100)
-    with pytest.warns(ConvergenceWarning, match="max_iter"):
+    with pytest.warns(ConvergenceWarning, match="max_iter") as caught:
         model = fa.AdditiveFrechetRegressor("wasserstein", max_iter=2, **PAPER).fit(X, Y)
+    assert caught[0].filename == __file__
     assert not model.converged_
     assert len(model.history_) == 2
 

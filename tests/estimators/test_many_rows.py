@@ -64,6 +64,21 @@ def test_a_fit_does_not_depend_on_the_number_of_threads(many, monkeypatch):
     np.testing.assert_array_equal(*predictions)
 
 
+def test_a_fit_holds_blas_to_one_thread_and_then_gives_them_back(from_model):
+    during = set()
+
+    class Counting(fa.spaces.Wasserstein):
+        def transport(self, a, b, c):
+            during.update(_threads._allowances())
+            return super().transport(a, b, c)
+
+    with threadpool_limits(2):
+        before = _threads._allowances()
+        fa.AdditiveFrechetRegressor(Counting()).fit(*from_model("wasserstein", 100)[:2])
+        assert _threads._allowances() == before
+    assert during == {1}
+
+
 def test_a_limit_on_blas_threads_holds_for_the_fit_too(many):
     with threadpool_limits(1):
         assert threads_of_a_fit(*many[:2]) == 1
