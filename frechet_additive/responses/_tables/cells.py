@@ -172,7 +172,7 @@ class Cells:
             names = [
                 "" if name.lower() in MISSING and not country_codes else name for name in names
             ]
-        return np.array([name or None for name in names] + [None], dtype=object)[codes]
+        return pd.array([name or None for name in names] + [None], dtype="str").take(codes)
 
     def _parse(self, column: str) -> Array:
         cells, usual = self._cells[column], self._decimal_mark
