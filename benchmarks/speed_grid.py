@@ -18,7 +18,7 @@ PEER_TARGET, FLOOR_TARGET = 2, 3
 PEER_TOLERANCE = 1e-7
 AGREEMENT = 1e-5  # of the responses' spread
 PEER_QUERIES = 3  # a peer that takes one query at a time is timed on so many, and scaled
-SLOW = 0.15  # seconds: a job that takes longer is timed once
+SLOW = 10  # seconds: a longer job is timed once. A shorter one may have spent them compiling.
 HEADER = ["Job", "ms", "Peak MB", "Peer", "Peer ÷ ours", "Floor ms", "Ours ÷ floor", "Result"]
 
 
