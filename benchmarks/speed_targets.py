@@ -185,7 +185,7 @@ def _growth_rows(options):
         for kind, model, work in cases:
             fits = [partial(fit_and_predict, model, work, n) for n in GROWTH_ROWS]
             peaks = np.array([peak_bytes(fit) for fit in fits])
-            times = np.array(race(*fits, budget=1.0, rounds=1))
+            times = np.array(race(*fits, budget=1.0))
             ratios = np.concatenate([times[1:] / times[:-1], peaks[1:] / peaks[:-1]]).tolist()
             met = verdict(max(ratios) <= GROWTH_TARGET)
             yield name, kind, 1e3 * times[-1], *ratios[:2], peaks[-1] / 1e6, *ratios[2:], met
