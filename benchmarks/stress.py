@@ -8,6 +8,7 @@ import tracemalloc
 
 import numpy as np
 from scipy import stats
+from threadpoolctl import threadpool_limits
 from timing import print_table
 
 import frechet_additive as fa
@@ -54,4 +55,5 @@ def rows():
 
 
 if __name__ == "__main__":
-    print_table(["Input", "Additive", "Global", "Local"], rows())
+    with threadpool_limits(1):
+        print_table(["Input", "Additive", "Global", "Local"], rows())
