@@ -22,8 +22,11 @@ docs: .venv/tools
 benchmark: .venv/peers
 	$(BIN)/python benchmarks/speed.py
 
-.venv/library: pyproject.toml .python-version
+.venv/python: .python-version
 	$(PYTHON) -m venv --clear .venv
+	touch $@
+
+.venv/library: .venv/python pyproject.toml
 	$(BIN)/python -m pip install --quiet --editable .
 	touch $@
 

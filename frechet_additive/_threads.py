@@ -7,7 +7,7 @@ adds threads to a pool that already fills the machine.
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar, copy_context
 from functools import cache
 from typing import Any
@@ -17,6 +17,7 @@ MOST_THREADS = 4
 
 _taken: ContextVar[int] = ContextVar("the threads taken from BLAS", default=0)
 _abandoned: ContextVar[threading.Event | None] = ContextVar("the pool's end", default=None)
+_limiting = threading.Lock()
 
 
 def side_by_side[Item, Result](
@@ -62,9 +63,6 @@ def threads_from_blas() -> Iterator[None]:
     BLAS rounds differently on several threads, and between calls they spin on the cores. NumPy and
     SciPy each bring their own, so code that alternates between them runs several times slower.
     """
-    if not _is_main_thread():
-        yield
-        return
     token = _taken.set(_allowance())
     try:
         with one_blas_thread():
@@ -73,9 +71,18 @@ def threads_from_blas() -> Iterator[None]:
         _taken.reset(token)
 
 
-def one_blas_thread() -> Any:
-    """Return a context in which BLAS and OpenMP use one thread."""
-    return _libraries().limit(limits=1)
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Hold BLAS and OpenMP to one thread.
+
+    A library that has one already is left alone: another thread may be holding it, and restoring
+    that number later would make it last.
+    """
+    with ExitStack() as hold:
+        with _limiting:
+            threaded = [one.filepath for one in _libraries().lib_controllers if one.num_threads > 1]
+            hold.enter_context(_libraries().select(filepath=threaded).limit(limits=1))
+        yield
 
 
 def _is_main_thread() -> bool:

@@ -1,6 +1,5 @@
 """Lookup of spaces by name. Built-in spaces and plugins share one entry-point group."""
 
-import inspect
 import re
 from collections.abc import Callable
 from contextlib import suppress
@@ -9,6 +8,7 @@ from functools import cache
 from importlib.metadata import EntryPoint, distributions
 from typing import Any
 
+from ._signatures import parameters_of
 from .protocol import GeodesicTransportSpace, SpaceLike
 
 GROUP = "frechet_additive.spaces"
@@ -42,7 +42,7 @@ def get_space(name: str, **params: Any) -> GeodesicTransportSpace:
     try:
         space = factory(**params)
     except TypeError as error:
-        known = ", ".join(inspect.signature(factory).parameters) or "none"
+        known = ", ".join(parameters_of(factory)) or "none"
         raise TypeError(
             f'The space "{name}" could not be built: {error}. Its parameters are: {known}.'
         ) from error

@@ -5,7 +5,7 @@ import threading
 import numpy as np
 import pytest
 from joblib import Parallel, delayed
-from threadpoolctl import threadpool_limits
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import frechet_additive as fa
 from frechet_additive import _threads
@@ -25,6 +25,10 @@ class Watched(fa.spaces.Wasserstein):
 @pytest.fixture(scope="module")
 def many(from_model):
     return from_model("wasserstein", 20_000)
+
+
+def blas_threads():
+    return [pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"]
 
 
 def threads_of_a_fit(X, Y):
@@ -69,14 +73,24 @@ def test_a_fit_holds_blas_to_one_thread_and_then_gives_them_back(from_model):
 
     class Counting(fa.spaces.Wasserstein):
         def transport(self, a, b, c):
-            during.update(_threads._allowances())
+            during.add(max(blas_threads()))
             return super().transport(a, b, c)
 
     with threadpool_limits(2):
-        before = _threads._allowances()
+        before = blas_threads()
         fa.AdditiveFrechetRegressor(Counting()).fit(*from_model("wasserstein", 100)[:2])
-        assert _threads._allowances() == before
+        assert blas_threads() == before
     assert during == {1}
+
+
+def test_holds_on_blas_that_overlap_give_its_threads_back():
+    first, second = _threads.one_blas_thread(), _threads.one_blas_thread()
+    with threadpool_limits(2):
+        before = blas_threads()
+        first.__enter__()
+        with second:
+            first.__exit__(None, None, None)
+        assert blas_threads() == before
 
 
 def test_a_limit_on_blas_threads_holds_for_the_fit_too(many):

@@ -200,3 +200,10 @@ def test_a_workbooks_decimal_commas_reach_its_text_but_not_its_numbers(options, 
     pd.DataFrame(cells).to_excel(tmp_path / "sales.xlsx", index=False)
     table = read_table(tmp_path / "sales.xlsx", **options)
     np.testing.assert_array_equal(table, [[1.5, 4036, 4.036], [2.25, 1200, np.nan]])
+
+
+@pytest.mark.filterwarnings("ignore:.*infer_string")
+def test_a_missing_label_stays_missing_whatever_pandas_does_with_strings(saved):
+    with pd.option_context("future.infer_string", False):
+        table = read_table(saved("dose,sex\n1,F\n2,\n3,M\n"))
+    assert table["sex"].isna().tolist() == [False, True, False]

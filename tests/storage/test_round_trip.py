@@ -192,6 +192,21 @@ def test_a_registered_space_is_found_again(space, X, quantiles, path):
         fa.load(path)
 
 
+@pytest.mark.parametrize("bases", [(Scaled,), (Scaled, fa.spaces.Space)])
+def test_annotations_may_name_what_only_a_type_checker_imports(bases, X, quantiles, path):
+    class Annotated(*bases):
+        batched = False
+
+        def __init__(self, power: Exponent = 1.0):  # noqa: F821
+            self.power = power
+
+    fa.register_space("annotated", Annotated)
+    fa.save(Global(Annotated(2.0)).fit(X, quantiles + 9), path)
+    assert fa.load(path).space_.power == 2
+    with pytest.raises(TypeError, match="Its parameters are: power"):
+        fa.get_space("annotated", exponent=2)
+
+
 @pytest.mark.parametrize("estimator", [Additive, Global, Local])
 def test_a_space_without_a_name_is_passed_to_load(estimator, X, quantiles, path):
     round_trip(estimator(Scaled(2.0)), X[["dose"]], quantiles + 9, path, space=Scaled(2.0))

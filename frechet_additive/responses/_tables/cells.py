@@ -172,7 +172,8 @@ class Cells:
             names = [
                 "" if name.lower() in MISSING and not country_codes else name for name in names
             ]
-        return pd.array([name or None for name in names] + [None], dtype="str").take(codes)
+        text = pd.StringDtype(na_value=np.nan)  # "str" depends on pandas' options
+        return pd.array([name or None for name in names] + [None], text).take(codes)
 
     def _parse(self, column: str) -> Array:
         cells, usual = self._cells[column], self._decimal_mark

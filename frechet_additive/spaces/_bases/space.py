@@ -1,16 +1,12 @@
 """What the built-in spaces share: parameters in scikit-learn's style."""
 
-import inspect
-from collections.abc import Callable
-from functools import cache
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..._signatures import class_parameters
 from ...protocol import Array
-
-_signature: Callable[[Any], inspect.Signature] = cache(inspect.signature)
 
 
 class Space:
@@ -27,7 +23,7 @@ class Space:
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """Return the arguments that rebuild this space."""
-        return {name: getattr(self, name) for name in _signature(type(self)).parameters}
+        return {name: getattr(self, name) for name in class_parameters(type(self))}
 
     def set_params(self, **params: Any) -> Self:
         """Change parameters in place."""
@@ -39,7 +35,7 @@ class Space:
         return np.asarray(numbers, dtype=float)[(..., *[None] * self.point_ndim)]
 
     def __repr__(self) -> str:
-        defaults = _signature(type(self)).parameters
+        defaults = class_parameters(type(self))
         with np.printoptions(threshold=6, edgeitems=2):
             changed = [
                 f"{name}={value!r}"
