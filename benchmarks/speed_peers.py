@@ -19,7 +19,7 @@ MODULES = {"pyRiemann": "pyriemann", "POT": "ot", "pyGAM": "pygam"}
 
 def absent():
     """Map each peer that is not installed to the way to get it."""
-    found = {peer: "run `make .venv/peers`" for peer, name in MODULES.items() if not find_spec(name)}
+    found = {peer: "make .venv/peers" for peer, name in MODULES.items() if not find_spec(name)}
     return found if shutil.which("Rscript") else found | {"mgcv": "install R with mgcv"}
 
 
