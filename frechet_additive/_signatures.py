@@ -1,4 +1,4 @@
-"""The parameters of classes and factories that users write."""
+"""The parameters of classes and functions, the users' own among them."""
 
 import inspect
 from annotationlib import Format
@@ -17,3 +17,8 @@ def parameters_of(factory: Callable[..., Any]) -> Mapping[str, inspect.Parameter
 
 
 class_parameters: Callable[[Any], Mapping[str, inspect.Parameter]] = cache(parameters_of)
+
+
+def arguments_of(instance: Any) -> dict[str, Any]:
+    """Return the arguments that rebuild an object, from its attributes of the same names."""
+    return {name: getattr(instance, name) for name in class_parameters(type(instance))}

@@ -1,6 +1,5 @@
 """From the options of ``fit`` to the arguments of an estimator."""
 
-import inspect
 import warnings
 from collections.abc import Callable
 from functools import partial
@@ -9,6 +8,7 @@ from typing import Any, NamedTuple
 import click
 import pandas as pd
 
+from .._signatures import parameters_of
 from ..protocol import Array
 from ..registry import get_space
 from ..responses import (
@@ -82,7 +82,7 @@ def _conversion(options: dict[str, Any]) -> dict[str, Any]:
     form = options["form"]
     conversion: dict[str, Any] = {}
     flags = {str(option.name): option.opts[0] for option in FORM_OPTIONS}
-    known = [*inspect.signature(FORMS[form]).parameters, *["unweighted"] * (form == "edges")]
+    known = [*parameters_of(FORMS[form]), *["unweighted"] * (form == "edges")]
     for name, value in given(options, flags).items():
         if name not in known:
             own = ", ".join(flags[key] for key in known if key in flags)
@@ -100,7 +100,7 @@ def _space(options: dict[str, Any], read: Callable[..., tuple[Any, Responses]]) 
     if not options["space_param"]:
         return given(options, ["space"])
     form = options["form"]
-    name = options["space"] or inspect.signature(FORMS[form]).parameters["space"].default
+    name = options["space"] or parameters_of(FORMS[form])["space"].default
     if name is None and form == "time_series":
         name = SERIES_SPACES[options["kind"] or "correlation"]
     elif name is None:  # only the matrices themselves show their space

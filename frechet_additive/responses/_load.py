@@ -1,11 +1,11 @@
 """From a file of predictors and a file of responses to X and y, in one call."""
 
-import inspect
 from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
 
+from .._signatures import parameters_of
 from ._forms.densities import from_densities
 from ._forms.histograms import from_histograms
 from ._forms.matrices import from_matrices
@@ -83,7 +83,7 @@ def load(
     """
     form = form.replace("-", "_")
     check_choice("form", form, list(FORMS))
-    known = list(inspect.signature(FORMS[form]).parameters)[1:]
+    known = list(parameters_of(FORMS[form]))[1:]
     if unknown := [option for option in options if option not in known]:
         raise ValueError(f"{unknown[0]}= does not apply to {form}. Choose from {', '.join(known)}.")
     shared = responses is None or (is_table(responses) and _same(responses, predictors))

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from .._signatures import class_parameters
+from .._signatures import arguments_of
 from ..means import SOLVERS
 from ..protocol import GeodesicTransportSpace
 from ..registry import get_space, name_of, provides
@@ -44,7 +44,7 @@ def _split_space(space: GeodesicTransportSpace) -> list[Any]:
     if hasattr(space, "get_params"):
         return [name, space.get_params(deep=False)]
     try:
-        return [name, {p: getattr(space, p) for p in class_parameters(type(space))}]
+        return [name, arguments_of(space)]
     except AttributeError as error:
         raise UnsavableError(f"The space {space!r} does not keep its parameters.") from error
 

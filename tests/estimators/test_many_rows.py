@@ -5,7 +5,7 @@ import threading
 import numpy as np
 import pytest
 from joblib import Parallel, delayed
-from threadpoolctl import threadpool_info, threadpool_limits
+from threadpoolctl import threadpool_limits
 
 import frechet_additive as fa
 from frechet_additive import _threads
@@ -25,10 +25,6 @@ class Watched(fa.spaces.Wasserstein):
 @pytest.fixture(scope="module")
 def many(from_model):
     return from_model("wasserstein", 20_000)
-
-
-def blas_threads():
-    return [pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"]
 
 
 def threads_of_a_fit(X, Y):
@@ -68,7 +64,7 @@ def test_a_fit_does_not_depend_on_the_number_of_threads(many, monkeypatch):
     np.testing.assert_array_equal(*predictions)
 
 
-def test_a_fit_holds_blas_to_one_thread_and_then_gives_them_back(from_model):
+def test_a_fit_holds_blas_to_one_thread_and_then_gives_them_back(from_model, blas_threads):
     during = set()
 
     class Counting(fa.spaces.Wasserstein):
@@ -83,7 +79,7 @@ def test_a_fit_holds_blas_to_one_thread_and_then_gives_them_back(from_model):
     assert during == {1}
 
 
-def test_holds_on_blas_that_overlap_give_its_threads_back():
+def test_holds_on_blas_that_overlap_give_its_threads_back(blas_threads):
     first, second = _threads.one_blas_thread(), _threads.one_blas_thread()
     with threadpool_limits(2):
         before = blas_threads()

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from joblib import parallel_config
-from threadpoolctl import threadpool_info, threadpool_limits
+from threadpoolctl import threadpool_limits
 
 import frechet_additive as fa
 from frechet_additive import inference
@@ -93,9 +93,9 @@ def test_an_error_in_a_task_reaches_the_caller():
         run_tasks(lambda item: 1 / item, [1, 0], 2)
 
 
-def test_tasks_have_one_blas_thread_and_the_caller_keeps_its_own():
+def test_tasks_have_one_blas_thread_and_the_caller_keeps_its_own(blas_threads):
     def threads(_):
-        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+        return set(blas_threads())
 
     run_tasks(abs, [0])
     with threadpool_limits(2):

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..._signatures import class_parameters
+from ..._signatures import arguments_of
 from ...errors import RowsError
 from ...protocol import Array, Mask
 from .._problems.problem import Problem
@@ -66,7 +66,7 @@ class Solver(ABC):
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """Return the arguments that rebuild this solver."""
-        return {name: getattr(self, name) for name in class_parameters(type(self))}
+        return arguments_of(self)
 
     def set_params(self, **params: Any) -> Self:
         """Change parameters in place."""

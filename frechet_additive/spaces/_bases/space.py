@@ -5,7 +5,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..._signatures import class_parameters
+from ..._signatures import arguments_of, class_parameters
 from ...protocol import Array
 
 
@@ -23,7 +23,7 @@ class Space:
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """Return the arguments that rebuild this space."""
-        return {name: getattr(self, name) for name in class_parameters(type(self))}
+        return arguments_of(self)
 
     def set_params(self, **params: Any) -> Self:
         """Change parameters in place."""
